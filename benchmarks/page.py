@@ -75,8 +75,9 @@ CASES: dict[str, tuple[str, list[Step]]] = {
 
 def _row(page: Page, name: str, link: str, steps: list[Step]) -> list[str]:
     page.evaluate(STOPWATCH, [None, link])
-    times = [page.evaluate(STOPWATCH, list(step)) for step in steps]
-    return [name, f"{median(times):.0f} ms", f"{quantiles(times, n=20, method='inclusive')[-1]:.0f} ms"]
+    first, whole = zip(*(page.evaluate(STOPWATCH, list(step)) for step in steps), strict=True)
+    times = median(first), quantiles(first, n=20, method="inclusive")[-1], median(whole)
+    return [name, *(f"{each:.0f} ms" for each in times)]
 
 
 def _decisions(page: Page, link: str) -> list[str]:
@@ -113,12 +114,12 @@ def tables() -> Iterator[Table]:
     with new_browser() as page:
         load(page, Host().url)
         opened = [
-            [name, f"{page.evaluate(STOPWATCH, [None, link]):.0f} ms"]
+            [name, f"{page.evaluate(STOPWATCH, [None, link])[1]:.0f} ms"]
             for name, link in FIRST_OPENINGS.items()
         ]
         yield Table("Opening a view or a bench for the first time", ["Which", "Time"], opened)
         rows = [_row(page, name, *case) for name, case in CASES.items()]
-        yield Table("Input to paint", ["Input", "Median", "p95"], rows)
+        yield Table("Input to paint", ["Input", "Median", "p95", "The whole screen, median"], rows)
         links = {
             "The defaults": "#v=2",
             "With limits": "#v=2&tools=200&min-success=0.9&max-p95=45",

@@ -1,9 +1,10 @@
 """Recent runs, kept because a screen needs several and a slider revisits them."""
 
 from collections import OrderedDict
+from functools import lru_cache
 from threading import Lock
 
-from lab.core.run import Run
+from lab.core.run import Run, trace
 from lab.core.setup import Setup
 
 LEAST_RUNS_KEPT = 8
@@ -12,6 +13,8 @@ MOST_TASKS_KEPT = 100_000
 _recent: OrderedDict[tuple[Setup, tuple[int, ...]], Run] = OrderedDict()
 _sizes: dict[tuple[Setup, tuple[int, ...]], int] = {}
 _lock = Lock()  # `panel serve` may answer visitors on several threads
+
+cached_replay = lru_cache(maxsize=LEAST_RUNS_KEPT)(trace)
 
 
 def keep(run: Run) -> None:

@@ -20,6 +20,9 @@ from lab.ui.host import Host
 from lab.ui.screen import Screen
 from lab.ui.visit import Visit
 
+# These stay in one place, so the chosen design can be painted first and its rivals after.
+QUICK = "change", "edit", "select", "fire", "new-seed", "find-lever"
+
 
 class Conversation:
     def __init__(self) -> None:
@@ -30,7 +33,7 @@ class Conversation:
         self._extras: dict[str, Any] = {}
         self._history: list[dict[str, Any]] = []
         self._opened = 0  # addresses, so that the page can tell a reply from before its latest
-        self._surviving = self._bad_link = self._partial_render = False
+        self._surviving = self._bad_link = False
         self._actions: dict[str, Callable[..., None]] = {
             "open": self._open,
             "play": session.play,
@@ -39,7 +42,7 @@ class Conversation:
             "sandbox": session.sandbox,
             "bench": session.go_to_bench,
             "show": session.show,
-            "change": lambda name, value, settled, **_: session.change({name: value}, settled),
+            "change": lambda name, value, settled: session.change({name: value}, settled),
             "untype": session.untype,
             "pick-design": session.pick_design,
             "vary": session.vary,
@@ -81,7 +84,7 @@ class Conversation:
             "reset": session.reset,
             "pin": session.pin,
             "unfold": session.unfold,
-            "find-lever": lambda text, **_: session.find_lever(text),
+            "find-lever": session.find_lever,
             "pick": session.pick,
             "challenge": session.challenge,
             "hint": session.hint,
@@ -110,14 +113,16 @@ class Conversation:
         self._history, before = [], self.session.state
         # A file comes in pieces, and the screen waits for the last.
         changed = any(action["do"] != "receive" for action in actions)
+        quick = bool(actions) and all(action["do"] in QUICK for action in actions)
         if actions:
             self._act(stored, actions)
         elif (changed := self._work()) and self.session.state is not before and not self._bad_link:
             self._note_address(new_place=False)
         if changed:
-            screen = self._screen()
+            screen = self._screen(partial=quick and not (self.session.view or self.session.mission))
             self._extras |= {
                 "html": screen.html(),
+                "partial": screen.partial,
                 "title": screen.title,
                 "history": self._history,
                 "opened": self._opened,
@@ -129,17 +134,14 @@ class Conversation:
             self._extras["tab"] = self.session.state.text()
         return self._extras | {"progress": self._visit.progress}
 
-    def _screen(self) -> Screen:
-        return Screen(self._visit, self._problem, self._surviving, self._partial_render)
+    def _screen(self, partial: bool = False) -> Screen:
+        return Screen(self._visit, self._problem, self._surviving, partial)
 
     def _act(self, stored: str, actions: list[dict[str, Any]]) -> None:
         session = self.session
         session.notice, session.overruled, self._surviving = "", [], False
         self._problem = self._load(stored)
-        saved, self._partial_render = (
-            session.progress.text(),
-            all(each.get("partial_render") for each in actions),
-        )
+        saved = session.progress.text()
         for action in actions:
             name, place, listed = action.pop("do"), session.place, action.pop("listed", False)
             self._bad_link = False

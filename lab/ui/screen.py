@@ -11,12 +11,13 @@ from lab.analysis.comparison import Comparison
 from lab.analysis.evidence import evidence_job, score
 from lab.analysis.survival import Survival
 from lab.core.bench import INDEX
-from lab.core.cache import cached_run
+from lab.core.cache import cached_replay, cached_run
 from lab.core.engine.replay import Replay
+from lab.core.jobs import Job
 from lab.core.measures.findings import Score
 from lab.core.measures.metrics import MEAN_LATENCY, REPLY, Metric
-from lab.core.run import Run, trace
-from lab.core.setup import MODEL_VERSION
+from lab.core.run import Run
+from lab.core.setup import MODEL_VERSION, Setup
 from lab.formats.folders import INSTALLED
 from lab.missions import mission_files
 from lab.state import embedding
@@ -45,10 +46,10 @@ TABS = {
 
 class Screen:
     def __init__(
-        self, visit: Visit, problem: str = "", surviving: bool = False, partial_render: bool = False
+        self, visit: Visit, problem: str = "", surviving: bool = False, partial: bool = False
     ) -> None:
-        """A `partial_render` screen leaves the cards below the fold as they were, until a drag has ended."""
-        self.visit, self.problem, self.partial_render = visit, problem, partial_render
+        """A `partial` screen shows the chosen design, and leaves what needs other runs as it was."""
+        self.visit, self.problem, self.partial = visit, problem, partial
         self.session = session = visit.session
         self.queue = visit.queue
         self.workspace, self.setup, self.bench = session.workspace, session.setup, session.bench
@@ -61,6 +62,8 @@ class Screen:
 
     def html(self) -> Markup:
         self.queue.new_screen(self.bench.name)
+        if self.partial:  # when it ends, the whole screen is drawn
+            self.queue.submit("rivals", self, self._running_rivals)
         constants = {
             "tabs": TABS,
             "model_version": MODEL_VERSION,
@@ -77,6 +80,11 @@ class Screen:
             "ui/templates/screen.html", screen=self, setup=self.setup, bench=self.bench, **constants
         )
 
+    def _running_rivals(self) -> Job[None]:
+        for setup in self.designs.values():
+            yield 0
+            cached_run(setup)
+
     @property
     def tab(self) -> str:
         return self.session.view or ("play" if self.card else "sandbox")
@@ -91,7 +99,7 @@ class Screen:
         """For screen readers, once a change has settled."""
         if self.tab == "system" and (job := self.system.recommendation).done:
             return f"{job.result.headline}. {job.result.reason}"
-        if self.session.dragged_from or self.session.view:
+        if self.partial or self.session.dragged_from or self.session.view:
             return ""
         if self.surviving:
             return " ".join(
@@ -157,8 +165,12 @@ class Screen:
         return explanation.describe(self.run)
 
     @cached_property
+    def designs(self) -> dict[str, Setup]:
+        return self.setup.alternatives()
+
+    @cached_property
     def rivals(self) -> dict[str, Run]:
-        return {word: cached_run(setup) for word, setup in self.setup.alternatives().items()}
+        return {word: cached_run(setup) for word, setup in self.designs.items()}
 
     @cached_property
     def side_by_side(self) -> charts.SideBySide:
@@ -187,14 +199,14 @@ class Screen:
     @cached_property
     def replays(self) -> dict[str, Replay]:
         return {
-            word: self.replay if run.setup == self.setup else trace(run.setup, self.task)
-            for word, run in self.rivals.items()
-            if run.setup == self.setup or not self.veiled
+            word: cached_replay(setup, self.task)
+            for word, setup in self.designs.items()
+            if setup == self.setup or not self.veiled
         }
 
     @cached_property
     def replay(self) -> Replay:
-        return trace(self.setup, self.task)
+        return cached_replay(self.setup, self.task)
 
     @cached_property
     def timeline(self) -> charts.Axis:

@@ -51,6 +51,11 @@ class Tab:
         for entry in reply.get("history", ()):
             self.at += entry["push"]
             self.entries[self.at : None if entry["push"] else self.at + 1] = [entry]
+        if reply.get("partial"):
+            self.first = self.html
+            while "html" not in self.ask().reply:
+                pass
+            self.reply = reply | self.reply
         return self
 
     def do(self, do, **arguments):

@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+import lab
 from lab import InputError
 from lab.missions import receipts
 from lab.missions.progress import Progress
@@ -215,3 +218,13 @@ def test_an_embed_cannot_reach_the_readers_own_work():
     tab = Tab("#v=2").type(tools=200).follow("#v=2&embed=tiles").do("undo")
     assert tab.session.setup == Link.to(Tab("#v=2").session.setup).setup
     assert tab.go(-1).values["tools"] == 200
+
+
+def test_a_change_paints_the_chosen_design_first_and_then_what_its_link_loads():
+    tab = Tab("#v=2&seed=77").type(tools=201)
+    cost = lab.run(seed=77, tools=201).metrics["cost_per_1000_tasks"].value
+    assert f'data-value="{cost}"' in tab.first
+    assert "Side by side" not in tab.first
+    assert "data-as-before" not in tab.html
+    rivals = re.compile(r'<section id="side-by-side".*?</section>', re.DOTALL)
+    assert rivals.search(tab.html)[0] == rivals.search(Tab(tab.link).html)[0]

@@ -2,12 +2,10 @@
 
 export function listen(lab, send) {
   let dragged = null;
-  const detailsUnseen = () => lab.querySelector("#details")?.getBoundingClientRect().top >= innerHeight;
   const change = (input, settled) => {
     dragged = settled ? null : input;
     const value = input.type === "checkbox" ? input.checked : input.value + (input.dataset.suffix ?? "");
-    const partial_render = !settled && detailsUnseen();
-    send({ do: "change", name: input.name, value, settled, partial_render });
+    send({ do: "change", name: input.name, value, settled });
   };
 
   lab.addEventListener("click", ({ target }) => {
@@ -23,7 +21,7 @@ export function listen(lab, send) {
   lab.addEventListener("input", ({ target }) => {
     if (target.type === "range") change(target, false);
     else if (["number", "text", "textarea", "search"].includes(target.type)) target.dataset.liveTyping = "";
-    if (target.id === "lever-search") send({ do: "find-lever", text: target.value, partial_render: detailsUnseen() });
+    if (target.id === "lever-search") send({ do: "find-lever", text: target.value });
   });
   lab.addEventListener("change", ({ target }) => {
     delete target.dataset.liveTyping;

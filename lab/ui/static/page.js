@@ -66,7 +66,7 @@ function draw(reply) {
   root.toggleAttribute("data-lab-working", jobs.length > 0);
   if (exchange.idle && (reply.html || reply.fault)) {
     synchronise(lab);
-    delete root.dataset.labBusy;
+    if (!reply.partial) delete root.dataset.labBusy;
     delete root.dataset.labEarly;
     if (sharing) share();
   }
@@ -84,7 +84,7 @@ function failToStart(fault) {
   document.getElementById("start-retry").onclick = () => location.assign(location.pathname);
 }
 
-function drawScreen({ html, title, digest, history, opened: heard, announcement, embed }) {
+function drawScreen({ html, partial, title, digest, history, opened: heard, announcement, embed }) {
   const focused = document.activeElement;
   const section = focused.closest("section[id]");
   const moved = history.some(({ push }) => push);
@@ -93,6 +93,7 @@ function drawScreen({ html, title, digest, history, opened: heard, announcement,
   document.title = title;
   root.dataset.labDigest = digest;
   delete root.dataset.labPending;
+  root.toggleAttribute("data-lab-behind", partial);
   if (heard === opened) history.forEach(address.show); // or the reader has gone elsewhere meanwhile
   if (embed) root.dataset.theme = embed.theme;
   if (moved) scrollTo(0, 0);
