@@ -18,7 +18,7 @@ from lab.state.embedding import Embedding
 from lab.ui import document
 from lab.ui.templating import PACKAGE, STATIC, environment
 
-from . import licences, packs
+from . import licences, packs, screens
 from .downloads import downloads, idiomorph
 from .runtime import runtime
 from .tools import HERE, PINS, SHELL, Report, cached, fingerprint
@@ -68,7 +68,8 @@ def _lay_out(files: packs.Files, third_party: str) -> packs.Files:
     assets = f"{FOLDER}/page-{fingerprint(scripts[name] for name in sorted(scripts))}/"
     addresses = {name: f"{FOLDER}/{packs.stamped(name, content)}" for name, content in files.items()}
     manifest = {name: {"url": addresses[name], "bytes": len(content)} for name, content in files.items()}
-    head = _render("head.html", manifest=manifest, abi=PINS["pyodide"]["abi"], assets=assets)
+    places, shipped = screens.explore(f"{FOLDER}/screens")
+    head = _render("head.html", manifest=manifest, abi=PINS["pyodide"]["abi"], assets=assets, places=places)
     build = fingerprint([head.encode(), document.page(assets).encode()])
     head += Markup("<!-- build {} -->").format(build)
     poster = _render(
@@ -83,6 +84,7 @@ def _lay_out(files: packs.Files, third_party: str) -> packs.Files:
         "licences.txt": notices.encode("utf-8-sig"),  # the byte order mark tells a browser the encoding
         ".nojekyll": b"",
         MARKER: json.dumps(PINS, indent=2).encode(),
+        **shipped,
         **{assets + name: content for name, content in scripts.items()},
         **{addresses[name]: content for name, content in files.items()},
     }

@@ -3,32 +3,41 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from lab.core.bench import Bench, Event
 from lab.core.errors import InputError
 from lab.core.measures.limits import Limit
+from lab.core.measures.metrics import Metric
 from lab.core.settings import Value
 from lab.core.setup import Setup
 from lab.formats.fields import expect
+from lab.missions.focus import Focus
+from lab.missions.lessons import Lesson
 from lab.missions.passages import Figure, Passage
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Stage:
     story: Passage
-    event: Event | None  # fires as the stage begins
+    event: Event | None = None  # fires as the stage begins
     start: Setup
     controls: Mapping[str, Sequence[Value]]  # each unlocked setting, with the values that it may take
-    limits: tuple[Limit, ...]
-    extreme: (
-        tuple[str, str] | None
-    )  # `largest` or `smallest`, and a setting that must be so within the limits
-    hints: tuple[Passage, ...]
+    limits: tuple[Limit, ...] = ()
+    # `largest` or `smallest`, and a setting that must be so within the limits
+    extreme: tuple[str, str] | None = None
+    hints: tuple[Passage, ...] = ()
     solution: Setup
-    debrief: Passage
+    debrief: Passage = field(default_factory=Passage)
+    focus: Focus | None = None  # without one, the whole screen shows
     drawn: bool = False  # the player may use any fair design, and not only those in `controls`
     models: tuple[str, ...] = ()  # that a drawn agent may be given by name; none stands for all
+
+    @property
+    def figures(self) -> list[Metric]:
+        """Those that its lesson needs."""
+        more = self.focus.figures if self.focus else ()
+        return list(dict.fromkeys([*(limit.metric for limit in self.limits), *more]))
 
     def allows(self, setup: Setup) -> bool:
         """Whether the player can reach a setup. Any seed is allowed: grading ignores it."""
@@ -63,6 +72,16 @@ class Stage:
         return self.start.variations(self.controls)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Scene(Stage):
+    """A stage of the prologue, which has nothing to solve."""
+
+    title: str
+    note: str
+    button: str  # that leads on
+    replay: str  # how the task that it plays ends: `success` or a cause; without it, the picture is still
+
+
 @dataclass(frozen=True)
 class Prediction:
     """A question whose right answer is whichever choice lies nearest a computed figure."""
@@ -87,6 +106,7 @@ class Mission:
     misconception: str
     prediction: Prediction | None
     stages: tuple[Stage, ...]
+    lesson: Lesson | None = None
     text: str = ""  # the file, unless it is built in
     former_names: tuple[str, ...] = ()
 
@@ -98,6 +118,19 @@ class Mission:
     def drawn(self) -> bool:
         """Whether it is a design challenge."""
         return any(stage.drawn for stage in self.stages)
+
+    @property
+    def is_prologue(self) -> bool:
+        return isinstance(self.stages[0], Scene)
+
+    def before(self, index: int, setup: Setup) -> Setup | None:
+        """What a setup is measured against: its stage's start or, until a move, the time before the event."""
+        earlier = self.stages[index].start
+        if setup.same_but_for_luck(earlier):
+            if not self.stages[index].event or not index:
+                return None
+            earlier = self.stages[index - 1].solution
+        return replace(earlier, seed=setup.seed)
 
     @property
     def alone(self) -> bool:

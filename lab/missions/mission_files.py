@@ -15,7 +15,8 @@ from lab.core.settings import Setting, Value
 from lab.core.setup import Setup
 from lab.formats import files
 from lab.formats.fields import Fields, expect, within
-from lab.missions import mission_names
+from lab.missions import focus, mission_names, scene_files
+from lab.missions.lessons import Lesson
 from lab.missions.mission import Mission, Prediction, Stage
 from lab.missions.passages import Figure, Passage
 
@@ -58,6 +59,13 @@ def _read_folder(bench: Bench, folder: str) -> tuple[Mission, ...]:
     return tuple(missions)
 
 
+@cache
+def prologue(bench: Bench) -> Mission | None:
+    path = bench.folder / "prologue.toml"
+    with within(path.name):
+        return scene_files.read_prologue(path.read_text("utf-8"), bench) if path.exists() else None
+
+
 def offered(bench: Bench) -> tuple[Mission, ...]:
     return built_in(bench) + challenges(bench)
 
@@ -73,7 +81,7 @@ def added() -> dict[str, Mission]:
 
 
 def find(bench: Bench, name: str) -> Mission:
-    missions = {mission.name: mission for mission in offered(bench)} | added()
+    missions = {each.name: each for each in (prologue(bench), *offered(bench)) if each} | added()
     if name not in missions:
         raise unknown("mission", name, missions)
     return missions[name]
@@ -81,7 +89,7 @@ def find(bench: Bench, name: str) -> Mission:
 
 def series(mission: Mission) -> tuple[Mission, ...]:
     """The missions that unlock in order with it."""
-    return (mission,) if mission.alone else built_in(mission.bench)
+    return (mission,) if mission.alone or mission.is_prologue else built_in(mission.bench)
 
 
 def read_own(place: str, text: str) -> Mission:
@@ -99,32 +107,44 @@ def _read_own(text: str) -> Mission:
 
 
 def read_mission(name: str, text: str, bench: Bench) -> Mission:
-    fields = Fields(files.toml(text), *MISSION_KEYS)
+    fields = Fields(files.toml(text), *MISSION_KEYS, *mission_names.PRESENTATION)
     if not 1 <= (version := fields.get("format", int)) <= FORMAT:
         raise InputError(f"format must be 1 to {FORMAT}, not {version}.")
     tables = fields.each("stages", dict, most=5)
-    setups = _read_setups(fields, tables, Setup.of_version(bench, version))
-    stages = []
+    start = fields.get("start", dict, {})
+    setups = _read_setups(fields, tables, Setup.of_version(bench, version), start)
+    stages, shown, lesson = [], None, None
+    if "screen" in fields:
+        with within("screen"):
+            shown = focus.Focus.read(Fields(fields.get("screen", dict), *focus.KEYS), bench)
+    if "lesson" in fields:
+        with within("lesson"):
+            measured = {key: given for key, given in start.items() if key != "preset"}
+            lesson = Lesson.read(
+                fields.get("lesson", dict), _read_setups(fields, tables, Setup(bench), measured)
+            )
     for number, stage in enumerate(tables, 1):
         with within(f"stage {number}"):
-            stages.append(_read_stage(stage, number, setups))
+            stages.append(replace(_read_stage(stage, number, setups), focus=shown))
     with within("prediction"):
         prediction = (
             _read_prediction(fields.get("prediction", dict), setups) if "prediction" in fields else None
         )
     title, misconception = fields.get("title", str), fields.get("misconception", str, "")
-    return Mission(name, title, misconception, prediction, tuple(stages))
+    return Mission(name, title, misconception, prediction, tuple(stages), lesson)
 
 
 def _numbered(name: str, stage: int) -> str:
     return name if stage == 1 else f"{name}_{stage}"
 
 
-def _read_setups(fields: Fields, stages: list[dict[str, Any]], base: Setup) -> dict[str, Setup]:
+def _read_setups(
+    fields: Fields, stages: list[dict[str, Any]], base: Setup, first: Mapping[str, Any]
+) -> dict[str, Setup]:
     """The setups that text may name. A stage starts from the last one's solution, plus its own event."""
     bench, version = base.bench, fields.get("format", int)
     with within("start"):
-        setup = start = base.change(fields.get("start", dict, {}), version)
+        setup = start = base.change(first, version)
     setups = {}
     for name, changes in fields.get("setups", dict, {}).items():
         with within(f"setups.{name}"):
@@ -240,9 +260,7 @@ def _read_prediction(table: object, setups: Mapping[str, Setup]) -> Prediction:
         raise InputError("Each choice's near must be above 0.")
 
     def metric(key: str) -> Figure:
-        figure = Figure.read(fields.get(key, str), setups)
-        figure.setup.bench.metric(figure.name)
-        return figure
+        return Figure.read_metric(fields.get(key, str), setups)
 
     question, reveal = (Passage.read(fields.get(key, str), setups) for key in ("question", "reveal"))
     return Prediction(

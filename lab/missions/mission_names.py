@@ -10,6 +10,7 @@ from typing import Any
 from lab.core.bench import DEFAULT_BENCH
 
 WORDING = "title", "misconception", "story", "hints", "debrief", "question", "reveal", "text", "label"
+PRESENTATION = "screen", "lesson"  # tables that change no rule
 WHOLE_NUMBER = re.compile(r"(?<=[ \[])(-?\d+)(\.0)?(?=[]},])")  # in JSON
 
 
@@ -42,7 +43,8 @@ def _rules(table: dict[str, Any], setups: list[str]) -> str:
 
 
 def _json(table: dict[str, Any]) -> str:
-    return json.dumps(_without_words(table), sort_keys=True, default=str)
+    rules = {key: entry for key, entry in table.items() if key not in PRESENTATION}
+    return json.dumps(_without_words(rules), sort_keys=True, default=str)
 
 
 def _without_words(entry: Any) -> Any:

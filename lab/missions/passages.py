@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lab.core.errors import InputError, quote, unknown
+from lab.core.measures.statistics import Sample
 from lab.core.setup import Setup
 from lab.missions.seeds import graded
 
@@ -36,20 +37,29 @@ class Figure:
             setup.bench.metric(name)
         return cls(setup, name)
 
+    @classmethod
+    def read_metric(cls, reference: str, setups: Mapping[str, Setup]) -> Figure:
+        figure = cls.read(reference, setups)
+        figure.setup.bench.metric(figure.name)
+        return figure
+
+    def sample(self) -> Sample:
+        return graded(self.setup).sample(self.name)
+
     def value(self) -> float | None:
-        return graded(self.setup).sample(self.name).estimate.value
+        return self.sample().estimate.value
 
     def piece(self) -> Piece:
         bench = self.setup.bench
         if self.name in bench.settings:
             return Piece(bench.settings[self.name].show(self.setup.effective[self.name]))
-        metric, estimate = bench.metric(self.name), graded(self.setup).sample(self.name).estimate
+        metric, estimate = bench.metric(self.name), self.sample().estimate
         return Piece(metric.show(estimate), metric.show_margin(estimate))
 
 
 @dataclass(frozen=True)
 class Passage:
-    parts: tuple[str | Figure, ...]
+    parts: tuple[str | Figure, ...] = ()
 
     @classmethod
     def read(cls, text: str, setups: Mapping[str, Setup]) -> Passage:

@@ -1,13 +1,11 @@
 """What a player has done, as the browser stores it."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from lab.core.bench import Bench
 from lab.core.errors import InputError
-from lab.core.measures.units import counted
 from lab.core.settings import Value
 from lab.core.setup import Setup
 from lab.formats.fields import expect
@@ -63,7 +61,10 @@ class Progress:
         return self.cleared(mission) > 0 or all(map(self.finished, missions[: missions.index(mission)]))
 
     def next_mission(self, bench: Bench) -> Mission:
-        missions = mission_files.built_in(bench)
+        """The prologue is for someone who has played nothing yet."""
+        prologue, missions = mission_files.prologue(bench), mission_files.built_in(bench)
+        if prologue and not self.finished(prologue) and self.records.keys() <= {prologue.key}:
+            return prologue
         return next((mission for mission in missions if not self.finished(mission)), missions[-1])
 
     def prediction(self, mission: Mission) -> int | None:
@@ -83,9 +84,13 @@ class Progress:
         if self.may_predict(mission):
             self.records.setdefault(self._key(mission), {})["forfeited"] = True
 
+    def reach(self, mission: Mission, stage: int) -> None:
+        if stage > self.cleared(mission):
+            self.records.setdefault(self._key(mission), {})["cleared"] = stage
+
     def clear(self, mission: Mission, stage: int, setup: Setup) -> None:
-        record = self.records.setdefault(self._key(mission), {})
-        record["cleared"] = max(self.cleared(mission), stage + 1)
+        self.reach(mission, stage + 1)
+        record = self.records[self._key(mission)]
         if mission.drawn or stage + 1 == len(mission.stages):
             record[_slot(mission, stage)] = moves = mission.stages[stage].moves(setup)
             self.wins.append((mission.stages[stage], moves))
@@ -111,13 +116,3 @@ class Progress:
     def solution(self, mission: Mission) -> Setup | None:
         """The setup that the player finished a mission with, so that its receipt can be had again."""
         return mission.stages[-1].after(self._moves(mission, len(mission.stages) - 1))
-
-    def summary(self, missions: Sequence[Mission]) -> str:
-        """The closing words for a player who has solved every mission."""
-        right = [
-            each.prediction.right_choice() == self.prediction(each)
-            for each in missions
-            if each.prediction and self.prediction(each) is not None
-        ]
-        guesses = f", with {sum(right)} of {counted(len(right), 'guess', 'guesses')} right" * bool(right)
-        return f"{'Both' if len(missions) == 2 else f'All {len(missions)}'} missions solved{guesses}."

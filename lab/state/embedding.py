@@ -3,20 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from lab.core.bench import Bench
+from lab.core.bench import INDEX, Bench
 from lab.core.errors import InputError, unknown
 from lab.core.setup import MODEL_VERSION
 
-PANELS = {
-    "controls": "Controls",
-    "tiles": "Figures",
-    "stage": "Picture",
-    "grid": "Tasks",
-    "side-by-side": "Side by side",
-    "timeline": "Timeline",
-    "breakdowns": "Breakdowns",
-    "export": "Export",
-}
+PANELS = {name: panel["title"] for name, panel in INDEX["panels"].items()}
 THEMES = "auto", "light", "dark"
 EXTRA_CONTROLS = {"events": "Events", "seed": "New seed", "more": "More levers"}
 KEYS = "embed", "lock", "hide", "theme", "title"

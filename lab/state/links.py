@@ -22,6 +22,7 @@ LONGEST_LINK = 8000
 VIEWS = (
     "system",
     "benches",
+    "ending",
     "model",
     "evidence",
     "teach",
@@ -170,7 +171,7 @@ def corrections(setup: Setup, version: int) -> str:
 
 def opening(mission: Mission) -> Link:
     """A link that opens a mission from its start, for anyone."""
-    link = Link.to(mission.stages[0].start, mission, unlocked=not mission.alone)
+    link = Link.to(mission.stages[0].start, mission, unlocked=not (mission.alone or mission.is_prologue))
     if len(link.fragment()) > LONGEST_LINK - 500:  # with room for a site's address and the player's moves
         raise InputError("The mission is too long to go in a link. Shorten its text or its comments.")
     return link

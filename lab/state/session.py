@@ -11,12 +11,12 @@ from lab.core.errors import InputError, listing
 from lab.core.run import read_task
 from lab.core.setup import Setup
 from lab.core.shorthands import STARTS
-from lab.missions import grading, mission_files
-from lab.missions.mission import Mission, Stage
+from lab.missions import grading
+from lab.missions.mission import Mission, Scene, Stage
 from lab.missions.progress import Progress
 from lab.state.embedding import Embedding
 from lab.state.layers import Layers
-from lab.state.links import Link, asks_for_embed, read_link
+from lab.state.links import Link
 from lab.state.undo import Steps
 from lab.state.workspaces import State, Workspace
 
@@ -61,8 +61,11 @@ class Session:
 
     @property
     def baseline(self) -> Setup | None:
-        fixed = self.workspace.link.baseline or self.workspace.unedited
-        return fixed or (self.settled if self.dragged_from else self.workspace.previous)
+        if fixed := self.workspace.link.baseline or self.workspace.unedited:
+            return fixed
+        if self.mission and not self.mission.drawn:
+            return self.mission.before(self.stage_index, self.setup)
+        return self.settled if self.dragged_from else self.workspace.previous
 
     @property
     def bench(self) -> Bench:
@@ -85,6 +88,10 @@ class Session:
         return self.mission.stages[self.stage_index] if self.mission else None
 
     @property
+    def scene(self) -> Scene | None:
+        return self.stage if isinstance(self.stage, Scene) else None
+
+    @property
     def place(self) -> str:
         """A change of place is a new entry in the browser's history."""
         if self.view == "teach":  # where the bench is one choice among others
@@ -94,7 +101,7 @@ class Session:
     @property
     def passes(self) -> bool:
         """Passing over the answer in mid-drag does not count."""
-        return bool(self.stage and grading.passes(self.stage, self.settled))
+        return bool(self.stage and not self.scene and grading.passes(self.stage, self.settled))
 
     @property
     def won(self) -> bool:
@@ -139,141 +146,11 @@ class Session:
 
     # Going places
 
-    def restore(self, text: str) -> None:
-        """Take up what the tab held before a reload."""
-        kept = State.read(text)
-        self.state = kept.enter(kept.sandbox(self.bench))
-
-    def open(self, fragment: str, origin: str | None = None) -> None:
-        """Follow a link. One with a workspace's own `origin` is an older view of it, and only leads there."""
-        if not fragment.lstrip("#"):
-            self.play()
-            return
-        try:
-            link = read_link(fragment)
-            for setup in filter(None, (link.setup, link.baseline)):
-                check_size(setup)
-        except InputError as error:
-            if asks_for_embed(fragment) and not self.embedding:  # so that its host is told
-                fallback = Link(Layers(self.bench), embedding=Embedding())
-                self.commit(self.state.enter(Workspace.of(fallback)))
-            raise InputError(
-                f"This link was not opened, and the setup below is not its own. {error}"
-            ) from None
-        kept = self.state.find(Workspace(link))
-        if kept and kept.origin == origin:
-            self.commit(self.state.enter(kept, link.view))
-        else:
-            workspace, notice = self.arrival(link, secrets.token_hex(4) if origin is None else origin)
-            self.commit(self.state.enter(workspace, link.view))
-            self.notice = notice
-        self.show(link.view)
-
-    def arrival(self, link: Link, origin: str) -> tuple[Workspace, str]:
-        """The workspace that a link opens, and what the reader should know about it."""
-        notices = [link.notice]
-        if obstacle := self._obstacle(link):
-            link = replace(link, mission=None, stage=0, unlocked=False)
-            notices.append(f"{obstacle}, so the link's setup is open in the sandbox.")
-        elif link.mission and link.mission.alone and link.setup == link.mission.stages[0].start:
-            link = self._resumed(link, link.mission)
-        workspace = Workspace.of(link, origin)
-        if old := self.state.find(workspace):
-            workspace = replace(workspace, previous=old.move(link.layers).previous)
-            if old.link.layers.files_alone == link.layers.files_alone:
-                workspace = replace(workspace, imports=old.imports, fit=old.fit)
-            elif old.imports.real:
-                notices.append("The link has taken the place of your files. Undo brings them back.")
-        return workspace, " ".join(filter(None, notices))
-
-    def _obstacle(self, link: Link) -> str:
-        if not link.mission:
-            return ""
-        reached = self.progress.unlocked(link.mission) and link.stage <= self.progress.cleared(link.mission)
-        if not (reached or link.unlocked or link.embedding or link.mission.alone):
-            return f"You have not reached this part of “{link.mission.title}” yet"
-        if not link.mission.stages[link.stage].allows(link.setup):
-            return f"This link changes something that “{link.mission.title}” locks"
-        return ""
-
-    def _resumed(self, link: Link, mission: Mission) -> Link:
-        """A teacher's mission has one link, so that must lead back to where the student had got to."""
-        index = min(self.progress.cleared(mission), len(mission.stages) - 1)
-        setup = self.progress.solution(mission) or self.progress.start(mission, index)
-        return link if setup == link.setup else replace(link, layers=Layers.of(setup), stage=index)
-
-    def play(self, own: bool = True) -> None:
-        """Return to the mission under way, or start the first that is not finished."""
-        for workspace in self.state.missions(self.bench):
-            mission = workspace.link.mission
-            if mission and (not mission.alone or (own and not self.progress.finished(mission))):
-                self.commit(self.state.enter(workspace))
-                return
-        self._begin(self.progress.next_mission(self.bench))
-
-    def start(self, name: str) -> None:
-        """Begin a mission afresh."""
-        current = self.mission
-        mission = current if current and current.name == name else mission_files.find(self.bench, name)
-        opened = any(each.link.mission is mission for each in self.state.workspaces)
-        if not (self.progress.unlocked(mission) or opened):
-            raise InputError(f"Finish the earlier missions to unlock “{mission.title}”.")
-        self._begin(mission)
-
-    def challenge(self, name: str) -> None:
-        """Return to a challenge's drawing, or begin it."""
-        mission = mission_files.find(self.bench, name)
-        if opened := [each for each in self.state.missions(self.bench) if each.link.mission is mission]:
-            self.commit(self.state.enter(opened[0]))
-        else:
-            self.start(name)
-
-    def _begin(self, mission: Mission) -> None:
-        index = 0 if self.progress.finished(mission) else self.progress.cleared(mission)
-        link = Link.to(
-            self.progress.start(mission, index), mission, index, unlocked=not self.progress.unlocked(mission)
-        )
-        embedding = self.embedding if mission is self.mission else None
-        self.commit(self.state.enter(Workspace(replace(link, embedding=embedding))))
-        self.hints_shown = 0
-
-    def advance(self) -> None:
-        """Go on to the next stage, the next mission or, after the last, the player's own system."""
-        if not self.mission or not self.won:
-            return  # the second half of a double click
-        missions, index = mission_files.series(self.mission), self.stage_index + 1
-        if index < len(self.mission.stages):
-            self.progress.clear(self.mission, index - 1, self.setup)  # Undo may have led to an earlier win
-            start = self.progress.start(self.mission, index).change({"seed": self.setup.seed})
-            link = replace(
-                self.workspace.link,
-                layers=Layers.of(start),
-                stage=index,
-                baseline=None,
-                task=None,
-                editing="",
-            )
-            self.commit(self.state.enter(Workspace(link, previous=self.setup)))
-            if self.mission.stages[index].drawn and not self.progress.carried(self.mission, index):
-                self.notice = "Your design cannot be used after this event, so this part starts from another."
-            elif self.mission.stages[index].drawn and self.passes:
-                self.progress.clear(self.mission, index, start)
-        elif self.mission is not missions[-1]:
-            self._begin(missions[missions.index(self.mission) + 1])
-        elif self.mission.alone or not all(map(self.progress.finished, missions)):
-            self.sandbox()
-        else:
-            self.show("system" if self.bench.name == DEFAULT_BENCH else "benches")
-            onward = " Now describe a system of your own, or try another bench." * (self.view == "system")
-            self.notice = self.progress.summary(missions) + onward
+    def enter(self, workspace: Workspace, view: str | None = None) -> None:
+        self.commit(self.state.enter(workspace, view))
 
     def sandbox(self, view: str | None = None) -> None:
-        self.commit(self.state.enter(self.state.sandbox(self.bench), view))
-
-    def go_to_bench(self, name: str, playing: bool) -> None:
-        self.commit(self.state.enter(self.state.sandbox(benches.load(name))))
-        if playing:
-            self.play()
+        self.enter(self.state.sandbox(self.bench), view)
 
     def show(self, view: str | None) -> None:
         if view == "system" and self.mission:  # it needs every control
@@ -382,27 +259,6 @@ class Session:
 
     def find_lever(self, text: str) -> None:
         self.lever_search = text
-
-    # Playing a mission
-
-    def hint(self) -> None:
-        self.hints_shown += 1
-
-    def predict(self, choice: int) -> None:
-        if self.mission and self.may_predict:
-            self.progress.predict(self.mission, choice)
-        elif (
-            self.mission and self.progress.prediction(self.mission) != choice
-        ):  # as when another tab has played it
-            self.notice = "That guess does not count: a mission takes one, before the first move."
-
-    def forget_progress(self) -> None:
-        self.progress = Progress()
-        self.sandbox()
-        sandboxes = tuple(each for each in self.state.workspaces if not each.link.mission)
-        self.commit(replace(self.state, workspaces=sandboxes))
-        self.play()
-        self.steps.clear()
 
 
 def check_size(setup: Setup) -> None:

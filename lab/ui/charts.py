@@ -11,6 +11,7 @@ from lab.analysis import breakdowns
 from lab.analysis.comparison import leaders
 from lab.core.engine.draws import Floats, Mask
 from lab.core.engine.outcomes import SUCCESS
+from lab.core.engine.replay import Moment, Replay
 from lab.core.errors import listing
 from lab.core.measures import metrics, statistics
 from lab.core.measures.differences import Difference
@@ -148,6 +149,25 @@ class SideBySide:
             f"{'leads' if len(group) == 1 else 'are too close to call'} on {listing(names, 'and')}."
             for group, names in wins.items()
         )
+
+
+class Reads:
+    """What each of a task's first calls reads, on a scale that also holds some other replays."""
+
+    CALLS = 6
+    PARTS = "Tool descriptions", "Instructions", "The task so far"
+
+    def __init__(self, replay: Replay, others: Sequence[Replay]) -> None:
+        calls = [(step, each) for step, each in enumerate(replay.steps) if each.tokens_read]
+        self.calls, self.more = calls[: self.CALLS], len(calls[self.CALLS :])
+        self.longest = max(each.tokens_read for other in (replay, *others) for each in other.moments) or 1
+        totals = [sum(part) for part in zip(*(self.parts(each) for _, each in calls), strict=True)] or [0]
+        self.catalog_share = totals[0] / (sum(totals) or 1)
+
+    @staticmethod
+    def parts(call: Moment) -> tuple[int, int, int]:
+        fixed = call.tokens_definitions, call.tokens_prompt
+        return *fixed, call.tokens_read - sum(fixed)
 
 
 class Histogram:

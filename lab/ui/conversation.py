@@ -14,7 +14,7 @@ from lab.core.settings import SettingError
 from lab.formats.csv_writing import write_csv
 from lab.missions.mission_files import FORMAT
 from lab.missions.progress import Progress
-from lab.state import filing
+from lab.state import filing, opening, playing
 from lab.state.profiles import Profile
 from lab.ui.host import Host
 from lab.ui.screen import Screen
@@ -36,11 +36,13 @@ class Conversation:
         self._surviving = self._bad_link = False
         self._actions: dict[str, Callable[..., None]] = {
             "open": self._open,
-            "play": session.play,
-            "start": session.start,
-            "advance": session.advance,
+            "play": partial(playing.play, session),
+            "scene": partial(playing.go_to_scene, session),
+            "mission": partial(playing.go_to_mission, session),
+            "restart": partial(playing.restart, session),
+            "advance": partial(playing.advance, session),
             "sandbox": session.sandbox,
-            "bench": session.go_to_bench,
+            "bench": partial(playing.go_to_bench, session),
             "show": session.show,
             "change": lambda name, value, settled: session.change({name: value}, settled),
             "untype": session.untype,
@@ -86,10 +88,9 @@ class Conversation:
             "unfold": session.unfold,
             "find-lever": session.find_lever,
             "pick": session.pick,
-            "challenge": session.challenge,
-            "hint": session.hint,
-            "predict": session.predict,
-            "forget-progress": session.forget_progress,
+            "hint": partial(playing.hint, session),
+            "predict": partial(playing.predict, session),
+            "forget-progress": partial(playing.forget_progress, session),
             "survive": self._survive,
             "export": self._export,
             "dismiss": lambda: None,  # any action clears a notice and closes the survival check
@@ -115,7 +116,7 @@ class Conversation:
         changed = any(action["do"] != "receive" for action in actions)
         quick = bool(actions) and all(action["do"] in QUICK for action in actions)
         if actions:
-            self._act(stored, actions)
+            self.act(stored, actions)
         elif (changed := self._work()) and self.session.state is not before and not self._bad_link:
             self._note_address(new_place=False)
         if changed:
@@ -137,7 +138,8 @@ class Conversation:
     def _screen(self, partial: bool = False) -> Screen:
         return Screen(self._visit, self._problem, self._surviving, partial)
 
-    def _act(self, stored: str, actions: list[dict[str, Any]]) -> None:
+    def act(self, stored: str, actions: list[dict[str, Any]]) -> None:
+        """Change the state, and draw nothing."""
         session = self.session
         session.notice, session.overruled, self._surviving = "", [], False
         self._problem = self._load(stored)
@@ -171,12 +173,11 @@ class Conversation:
         """The browser has gone to an address. After a reload, it brings what the tab held."""
         self._history, self._opened, self._bad_link = [], self._opened + 1, True
         if tab:
-            with suppress(
-                ValueError, LookupError, TypeError
-            ):  # it is another build's, and the address remains
-                self.session.restore(tab)
+            # Another build's cannot be read, and the address remains.
+            with suppress(ValueError, LookupError, TypeError):
+                opening.restore(self.session, tab)
         try:
-            self.session.open(fragment, origin)
+            opening.follow(self.session, fragment, origin)
         except InputError as error:
             self._host.refuse(error)
             raise

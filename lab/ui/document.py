@@ -4,7 +4,7 @@ import json
 
 from markupsafe import Markup
 
-from lab.core.setup import MODEL_VERSION
+from lab.state import playing
 from lab.ui.screen import Screen
 from lab.ui.templating import STATIC, render, styles
 from lab.ui.visit import Visit
@@ -22,12 +22,11 @@ def page(assets: str, head: str = "", body: str = "", licences: str = "", librar
         Markup(json.dumps({"imports": {"idiomorph": idiomorph}})), idiomorph
     )
     visit = Visit()
-    visit.session.open("")
+    playing.play(visit.session)
     return str(
         render(
             "ui/templates/document.html",
             screen=Screen(visit),
-            model_version=MODEL_VERSION,
             assets=assets,
             styles=styles(),
             early=Markup((STATIC / "early.js").read_text("utf-8")),

@@ -10,7 +10,7 @@ from lab.core.setup import Setup
 from lab.formats.fields import Fields
 from lab.missions import receipts
 from lab.missions.mission import Mission
-from lab.state import links
+from lab.state import links, opening
 from lab.state.session import Session
 
 VERSION = 1
@@ -47,7 +47,9 @@ class Host:
             link = links.read_link(message.get("link", str))
             shown = link.embedding or session.embedding.suited(link.setup.bench, playing=bool(link.mission))
             shown = replace(shown, version=session.embedding.version)
-            workspace, notice = session.arrival(replace(link, view=None, embedding=shown), workspace.origin)
+            workspace, notice = opening.arrival(
+                session, replace(link, view=None, embedding=shown), workspace.origin
+            )
         layers, settings = workspace.link.layers, message.get("settings", dict, {})
         if session.embedding.version == 1:  # a preset or a model means what it did then
             later = {kind: settings[kind] for kind in settings.keys() & {"workload"}}

@@ -62,10 +62,6 @@ class MissionCard:
         return list(zip(grading.checklist(self.stage, other), self.checks, strict=True))
 
     @property
-    def challenges(self) -> tuple[Mission, ...]:
-        return mission_files.challenges(self.mission.bench)
-
-    @property
     def against_par(self) -> str:
         metric = self.stage.limits[0].metric
         change = Comparison(graded(self.stage.solution), graded(self.session.settled)).difference(metric)
@@ -107,6 +103,8 @@ class MissionCard:
     def onward(self) -> str:
         if not self.last_part:
             return "Continue"
-        if self.session.embedding or self.mission.alone:
+        if self.session.embedding or self.mission.text:
             return ""
+        if self.mission.drawn:
+            return "More challenges"
         return "Next mission" if self.number < len(self.missions) else "Finish"

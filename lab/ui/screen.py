@@ -15,17 +15,20 @@ from lab.core.cache import cached_replay, cached_run
 from lab.core.engine.replay import Replay
 from lab.core.jobs import Job
 from lab.core.measures.findings import Score
-from lab.core.measures.metrics import MEAN_LATENCY, REPLY, Metric
+from lab.core.measures.metrics import Metric
 from lab.core.run import Run
 from lab.core.setup import MODEL_VERSION, Setup
 from lab.formats.folders import INSTALLED
 from lab.missions import mission_files
+from lab.missions.seeds import graded
 from lab.state import embedding
 from lab.ui import charts
 from lab.ui.charts import Tile
 from lab.ui.controls import Controls
+from lab.ui.course import Course
 from lab.ui.job_queue import QueuedJob
 from lab.ui.mission_card import MissionCard
+from lab.ui.shown import Shown, plain_task
 from lab.ui.system import System
 from lab.ui.templating import render
 from lab.ui.uploads import LARGEST_DROP
@@ -33,14 +36,12 @@ from lab.ui.visit import Visit
 
 MOST_MOMENTS = 150  # of one replay, that the page draws
 MOST_MINOR_TILES = 4  # beside the large ones; the rest go below
-TABS = {
-    "play": "Play",
-    "sandbox": "Sandbox",
-    "system": "Your system",
-    "benches": "Benches",
-    "model": "Model",
-    "evidence": "Evidence",
-    "teach": "Teach",
+TABS = {"play": "Play", "sandbox": "Sandbox", "system": "Your system", "model": "Model", "teach": "Teach"}
+# The views that have no tab of their own: the tab that each is under, and its title.
+UNDER = {
+    "benches": ("play", "Map"),
+    "ending": ("play", "What you learned"),
+    "evidence": ("model", "Evidence"),
 }
 
 
@@ -57,7 +58,8 @@ class Screen:
         self.canvas = visit.editor.canvas() if self.editing and not session.view else None
         self.run = cached_run(self.setup)
         self.controls = Controls(session, self.system.varied if session.view == "system" else [])
-        self.card = MissionCard(session, session.mission) if session.mission else None
+        self.scene = None if session.view else session.scene
+        self.card = MissionCard(session, session.mission) if session.mission and not session.scene else None
         self.surviving = surviving and not self.veiled
 
     def html(self) -> Markup:
@@ -87,12 +89,27 @@ class Screen:
 
     @property
     def tab(self) -> str:
-        return self.session.view or ("play" if self.card else "sandbox")
+        view = self.session.view or ("play" if self.session.mission else "sandbox")
+        return UNDER[view][0] if view in UNDER else view
 
     @property
     def title(self) -> str:
-        name = self.card.mission.title if self.card and self.tab == "play" else TABS[self.tab]
+        session = self.session
+        if self.scene:
+            return f"{self.scene.title} · Swarm Lab"
+        if session.view in UNDER:
+            name = UNDER[session.view][1]
+        else:
+            name = session.mission.title if session.mission and not session.view else TABS[self.tab]
         return f"{name} · {self.bench.title} · Swarm Lab"
+
+    @cached_property
+    def shown(self) -> Shown:
+        return Shown(self.session)
+
+    @cached_property
+    def course(self) -> Course:
+        return Course(self.session)
 
     @property
     def announcement(self) -> str:
@@ -106,11 +123,26 @@ class Screen:
                 f"{each.words} on {sum(each.holds)} of {len(each.holds)} seeds."
                 for each in self.survival.claims
             )
-        return f"{self.card.status} {self.sentence}" if self.card else self.sentence
+        if not self.shown.focused:
+            return f"{self.card.status} {self.sentence}" if self.card else self.sentence
+        tiles = (self.tiles[each.name] for each in self.shown.figures)
+        figures = [f"{each.metric.label}: {each.metric.show(each.estimate)}." for each in tiles]
+        lead = [f"{self.scene.title}: {self.scene.story}"] if self.scene and not self.comparison else []
+        return " ".join([*lead, *([self.card.status] if self.card else []), *figures])
+
+    def measure(self, setup: Setup) -> Run:
+        """A mission's figures are those that it is graded on, so that goals, tiles and debrief agree."""
+        return graded(setup) if self.card else cached_run(setup)
+
+    @cached_property
+    def measured(self) -> Run:
+        return self.measure(self.setup)
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        return Comparison(cached_run(self.session.baseline), self.run) if self.session.baseline else None
+        return (
+            Comparison(self.measure(self.session.baseline), self.measured) if self.session.baseline else None
+        )
 
     @property
     def against(self) -> str:
@@ -119,7 +151,7 @@ class Screen:
         if not (baseline and self.comparison):
             return ""
         if self.comparison.paired:
-            unpinned = "where you started" if self.workspace.unedited else ""
+            unpinned = "where you started" if self.workspace.unedited or self.card else ""
             return baseline.words(beside=self.setup) if pinned else unpinned
         return (
             f"{baseline.words(beside=self.setup)}, on other {self.bench.unit}s ({baseline.sampling_words()})"
@@ -146,23 +178,19 @@ class Screen:
     def tiles(self) -> dict[str, Tile]:
         changes = self.comparison.differences if self.comparison else {}
         return {
-            metric.name: Tile(metric, self.run.metrics[metric.name], changes.get(metric.name))
+            metric.name: Tile(metric, self.measured.metrics[metric.name], changes.get(metric.name))
             for metric in self.setup.metrics
         }
 
     @property
     def minor_tiles(self) -> list[Tile]:
-        """A mission shows no further times than p95, unless its goals are about them."""
-        hidden, stage = {*self.bench.headline}, self.session.stage
-        if stage:
-            hidden |= {MEAN_LATENCY.name, REPLY.name} - {limit.metric.name for limit in stage.limits}
-        return [tile for name, tile in self.tiles.items() if name not in hidden]
+        return [tile for name, tile in self.tiles.items() if name not in self.bench.headline]
 
     @cached_property
     def sentence(self) -> str:
         if self.comparison and self.session.baseline != self.setup:
             return self.comparison.explanation
-        return explanation.describe(self.run)
+        return explanation.describe(self.measured)
 
     @cached_property
     def designs(self) -> dict[str, Setup]:
@@ -170,7 +198,7 @@ class Screen:
 
     @cached_property
     def rivals(self) -> dict[str, Run]:
-        return {word: cached_run(setup) for word, setup in self.designs.items()}
+        return {word: self.measure(setup) for word, setup in self.designs.items()}
 
     @cached_property
     def side_by_side(self) -> charts.SideBySide:
@@ -181,19 +209,30 @@ class Screen:
         """Against the baseline or, when there is none, the most successful other design."""
         if self.comparison and not self.comparison.first.setup.same_but_for_luck(self.setup):
             return Survival(self.comparison)
-        others = [run for run in self.rivals.values() if run.setup != self.setup]
+        others = [run for run in self.rivals.values() if run is not self.measured]
         best = max(others, key=lambda run: run.sample(self.bench.headline[0]).estimate.value or 0)
-        return Survival(Comparison(best, self.run))
+        return Survival(Comparison(best, self.measured))
 
     @cached_property
     def task(self) -> int:
+        if self.scene:
+            return plain_task(self.run, self.scene.replay or "success")
         return self.workspace.link.task or self.grid.first_failure
 
     @cached_property
     def grid(self) -> charts.Grid:
-        paired = self.comparison and self.comparison.paired
+        baseline = self.session.baseline
+        paired = baseline and (baseline.seed, baseline.tasks) == (self.setup.seed, self.setup.tasks)
         return charts.Grid(
-            self.run, self.comparison.first if self.comparison and paired else None, self.workspace.link.task
+            self.run, cached_run(baseline) if baseline and paired else None, self.workspace.link.task
+        )
+
+    @cached_property
+    def reads(self) -> charts.Reads:
+        """A scene's bars keep one scale while its control moves, so that they are seen to grow."""
+        others = self.scene.designs() if self.scene else filter(None, [self.session.baseline])
+        return charts.Reads(
+            self.replay, [cached_replay(each, self.task) for each in others if each.tasks >= self.task]
         )
 
     @cached_property
@@ -214,15 +253,15 @@ class Screen:
 
     @property
     def failures(self) -> list[breakdowns.Part[Any]]:
-        return [part for part in breakdowns.failures(self.run) if part.amount]
+        return [part for part in breakdowns.failures(self.measured) if part.amount]
 
     @property
     def tokens(self) -> list[breakdowns.Part[Any]]:
-        return breakdowns.tokens(self.run)
+        return breakdowns.tokens(self.measured)
 
     @property
     def histogram(self) -> charts.Histogram:
-        return charts.Histogram(self.run)
+        return charts.Histogram(self.measured)
 
     @property
     def metrics(self) -> dict[str, Metric]:

@@ -54,6 +54,7 @@ class Teaching:
     def missions(self) -> dict[str, Mission]:
         others = [*mission_files.added().values(), *filter(None, [self.own])]
         found = [
+            *filter(None, [mission_files.prologue(self.session.bench)]),
             *mission_files.offered(self.session.bench),
             *(each for each in others if each.bench is self.session.bench),
         ]

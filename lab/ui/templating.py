@@ -32,6 +32,8 @@ STYLES = (
     "real",
     "plots",
     "teaching",
+    "focus",
+    "course",
 )
 COMPILED = PACKAGE / "compiled_templates"  # only in the compiled site, where parsing them would be slow
 

@@ -25,6 +25,8 @@ class Record:
     route: tuple[str, str] = ("", "")
     branch: int = 0
     read: float = 0
+    definitions: float = 0
+    prompt: float = 0
     written: float = 0
     nanoseconds: float = 0
     tool_ns: float = 0  # of those
@@ -45,6 +47,8 @@ class Record:
             tokens_read=int(self.read),
             tokens_written=int(self.written),
             tokens_cached=int(self.cached),
+            tokens_definitions=int(self.definitions),
+            tokens_prompt=int(self.prompt),
             cost_dollars=self.picodollars / 1e12,
             calls_model=self.call.agent is not PROGRAM,
             coordinates=self.call.coordinates,
@@ -66,6 +70,9 @@ class RecordingLedger(Ledger):
                 self.records.append(Record(call, only(self.clock())))
             record, bill = self.records[-1], call.bill(times, history)
             record.read += only(bill.read)
+            if not call.joins:
+                record.definitions = only(times * call.agent.definition_tokens)
+                record.prompt = only(times * call.agent.prompt_tokens)
             record.written += only(bill.written)
             record.nanoseconds += only(bill.nanoseconds)
             record.tool_ns += only(times) * call.tool_nanoseconds

@@ -24,6 +24,8 @@ class Moment:
     tokens_written: int
     cost_dollars: float
     tokens_cached: int = 0  # of those read
+    tokens_definitions: int = 0  # of those read, as are the prompt's; the rest is history
+    tokens_prompt: int = 0
     calls_model: bool = True  # otherwise plain code acts, or the task waits
     coordinates: bool = False
     branch: int = 0  # moments in different branches may overlap
@@ -42,6 +44,11 @@ class Replay(Tabular):
     task: int  # counted from 1, as on screen
     moments: Sequence[Moment]
     unit: str = "task"
+
+    @property
+    def steps(self) -> list[Moment]:
+        """In the order of time."""
+        return sorted(self.moments, key=lambda moment: moment.start_s)
 
     @property
     def failures(self) -> list[Moment]:
@@ -126,7 +133,7 @@ class Replay(Tabular):
                 units.SMALL_DOLLARS.show(moment.cost_dollars),
                 moment.words,
             ]
-            for moment in sorted(self.moments, key=lambda moment: moment.start_s)[:most_rows]
+            for moment in self.steps[:most_rows]
         ]
         headers = ["From", "To", "Read", "Written", "Cost", "What happens"]
         return Table(f"{self.title}, {self.unit} {self.task}: {self.bill}", headers, rows, self.verdict)

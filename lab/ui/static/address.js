@@ -24,10 +24,12 @@ export function show({ link, origin, push }) {
   if (timer === null) flushSoon();
 }
 
+export const newOrigin = () => Math.random().toString(36).slice(2);
+
 /** The reader has gone to an address. One that the lab did not write is given an origin of its own. */
 export function arrive() {
   pending = null;
-  const origin = history.state?.origin ?? Math.random().toString(36).slice(2);
+  const origin = history.state?.origin ?? newOrigin();
   history.replaceState({ ...history.state, origin }, "");
   return { fragment: location.hash, origin };
 }

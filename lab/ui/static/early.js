@@ -8,6 +8,8 @@
   } catch {
     // Storage is blocked, so there is nothing saved.
   }
+  // The first button is on screen before the script that listens to it.
+  addEventListener("click", ({ target }) => Object.assign(globalThis, { labFirstClick: target.closest("button") }), { once: true });
   const link = new URLSearchParams(location.hash.slice(1));
   if (link.has("embed")) {
     root.dataset.theme = link.get("theme") ?? "";

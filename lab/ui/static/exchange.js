@@ -38,6 +38,15 @@ export class Exchange {
     this.#flush();
   }
 
+  get connected() {
+    return this.#model !== null;
+  }
+
+  /** Before Python is up: these take the place of all that is waiting. */
+  restart(actions) {
+    this.#waiting = actions;
+  }
+
   /** Whether the screen has caught up with every input. */
   get idle() {
     return (!this.#busy || this.#working) && this.#waiting.length === 0;

@@ -86,7 +86,7 @@ function listenToGrid(lab, send) {
     send({ do: grid.dataset.pick, task });
   };
   lab.addEventListener("click", ({ target, clientX, clientY }) => {
-    const grid = target.closest("#grid");
+    const grid = target.closest("#grid[data-pick]");
     if (!grid) return;
     const { columns, skipped, count } = grid.dataset;
     const point = new DOMPoint(clientX, clientY).matrixTransform(grid.firstElementChild.getScreenCTM().inverse());

@@ -7,6 +7,7 @@ import { Host } from "./host.js";
 import { listen, synchronise } from "./inputs.js";
 import { morph } from "./morph.js";
 import { Player } from "./player.js";
+import { Shipped } from "./shipped.js";
 import { load } from "./storage.js";
 
 const root = document.documentElement;
@@ -14,7 +15,10 @@ const lab = document.getElementById("lab");
 const exchange = new Exchange(draw);
 const host = new Host(send);
 const player = new Player(lab, announce);
+const shipped = new Shipped(restart, drawShipped);
+const tab = parent === window ? load("tab") : ""; // what it held before a reload
 let opened = 0; // addresses sent to Python
+let leftToPython = false; // some action, since the last shipped screen
 let sharing = false;
 let plotting = null;
 
@@ -40,15 +44,39 @@ function act(action) {
 
 function send(action) {
   root.dataset.labBusy = "";
+  if (!exchange.connected && shipped.answer(action)) return;
+  leftToPython = true;
+  if (action.do === "open" && !opened++) action.tab = tab;
   const early = root.dataset.labState === "loading";
-  if (early && !["open", "unfold"].includes(action.do)) root.dataset.labEarly = "";
+  if (early && (action.do !== "open" || opened > 1)) root.dataset.labEarly = "";
   const listed = early && ["play", "sandbox", "show"].includes(action.do);
   if (listed) address.reserve();
   exchange.send(listed ? { ...action, listed } : action);
 }
 
 function open() {
-  send({ do: "open", ...address.arrive(), tab: opened++ || parent !== window ? "" : load("tab") });
+  send({ do: "open", ...address.arrive() });
+}
+
+function restart([open, ...others]) {
+  exchange.restart([{ ...open, tab }, ...others]);
+  [opened, leftToPython] = [1, false];
+}
+
+function drawShipped(screen, moved) {
+  if (root.dataset.labState === "ready") return;
+  const asked = navigator.userActivation.hasBeenActive;
+  if (screen) paint(screen, moved);
+  if (screen && asked) announce(screen.announcement);
+  const waits = !screen || leftToPython;
+  root.toggleAttribute("data-lab-early", waits);
+  if (!waits) caughtUp();
+}
+
+function caughtUp(partial = false) {
+  synchronise(lab);
+  if (!partial) delete root.dataset.labBusy;
+  delete root.dataset.labEarly;
 }
 
 function announce(words) {
@@ -65,9 +93,7 @@ function draw(reply) {
   for (const [name, share] of jobs) document.getElementById(`progress-${name}`)?.setAttribute("value", share);
   root.toggleAttribute("data-lab-working", jobs.length > 0);
   if (exchange.idle && (reply.html || reply.fault)) {
-    synchronise(lab);
-    if (!reply.partial) delete root.dataset.labBusy;
-    delete root.dataset.labEarly;
+    caughtUp(reply.partial);
     if (sharing) share();
   }
   if (root.dataset.labState === "loading") {
@@ -84,18 +110,23 @@ function failToStart(fault) {
   document.getElementById("start-retry").onclick = () => location.assign(location.pathname);
 }
 
-function drawScreen({ html, partial, title, digest, history, opened: heard, announcement, embed }) {
+function drawScreen(reply) {
+  const { history, opened: heard, announcement, embed } = reply;
+  paint(reply, history.some(({ push }) => push));
+  if (heard === opened) history.forEach(address.show); // or the reader has gone elsewhere meanwhile
+  if (embed) root.dataset.theme = embed.theme;
+  if (root.dataset.labState === "ready") announce(announcement);
+}
+
+function paint({ html, title, digest, partial = false }, moved) {
   const focused = document.activeElement;
   const section = focused.closest("section[id]");
-  const moved = history.some(({ push }) => push);
   morph(lab, html);
   if (!plotting && lab.querySelector("lab-plot")) startPlots();
   document.title = title;
   root.dataset.labDigest = digest;
   delete root.dataset.labPending;
   root.toggleAttribute("data-lab-behind", partial);
-  if (heard === opened) history.forEach(address.show); // or the reader has gone elsewhere meanwhile
-  if (embed) root.dataset.theme = embed.theme;
   if (moved) scrollTo(0, 0);
   // A keyboard must not be left on a control that has gone.
   if (focused !== document.body && (!focused.isConnected || focused.disabled)) {
@@ -103,7 +134,6 @@ function drawScreen({ html, partial, title, digest, history, opened: heard, anno
     const heir = home || document.getElementById(focused.dataset.escape ?? "heading");
     (moved || section?.id !== "tasks" ? heir : document.getElementById("grid"))?.focus({ preventScroll: true });
   }
-  if (root.dataset.labState === "ready") announce(announcement);
   player.refresh();
 }
 
@@ -134,3 +164,4 @@ addEventListener("popstate", open);
 addEventListener("lab-connect", ({ detail }) => exchange.connect(detail));
 open();
 player.refresh();
+globalThis.labFirstClick?.click();

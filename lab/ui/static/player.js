@@ -36,6 +36,7 @@ export class Player {
     const replay = this.#stage?.dataset.player;
     if (!replay) {
       clearTimeout(this.#timer);
+      this.lab.querySelector("[data-live-player]")?.removeAttribute("data-live-player");
     } else if (replay !== this.#replay) {
       this.#show(0, !this.#paused && !stillness.matches);
     } else {
@@ -55,7 +56,7 @@ export class Player {
   #mark() {
     this.#step = Math.min(this.#step, this.#last);
     this.#stage.dataset.livePlayer = this.#timer === null ? "paused" : "playing";
-    for (const element of this.#stage.querySelectorAll("[data-step]")) {
+    for (const element of this.lab.querySelectorAll("[data-step]")) {
       const state = ["past", "current", "future"][Math.sign(element.dataset.step - this.#step) + 1];
       if (element.dataset.liveStep !== state) element.dataset.liveStep = state;
     }
