@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import urljoin
 
 from markupsafe import Markup
 
@@ -28,7 +29,7 @@ MARKER = f"{FOLDER}/pins.json"  # shows that a folder holds a build
 PLOTS = "plots.bin"  # the one pack that a start does not wait for
 
 
-def compiled(report: Report, missions: Mapping[str, str] | None = None) -> Path:
+def compiled(report: Report, missions: Mapping[str, str] | None = None, address: str = "") -> Path:
     """The site for this copy of the lab, built if the cache does not have it."""
     sources = packs.read_folder(PACKAGE, PACKAGE.parent)
     added = mission_files.ADDED.relative_to(PACKAGE.parent).as_posix()
@@ -45,17 +46,19 @@ def compiled(report: Report, missions: Mapping[str, str] | None = None) -> Path:
             "lab.bin": packs.compress(packs.bundle(code)),
             PLOTS: packs.compress(packs.bundle(packs.read_folder(base / "plots", base / "plots") | plots)),
         }
-        packs.write_folder(folder, _lay_out(files, (base / "licences.txt").read_text("utf-8")))
+        packs.write_folder(folder, _lay_out(files, (base / "licences.txt").read_text("utf-8"), address))
 
     tools = packs.read_folder(HERE, HERE) | packs.read_folder(SHELL, SHELL)
-    return cached("site", [*map(str.encode, sources), *sources.values(), *tools.values()], make)
+    return cached(
+        "site", [address.encode(), *map(str.encode, sources), *sources.values(), *tools.values()], make
+    )
 
 
 def _render(name: str, **context: object) -> Markup:
     return Markup(environment().from_string((SHELL / name).read_text("utf-8")).render(context))
 
 
-def _lay_out(files: packs.Files, third_party: str) -> packs.Files:
+def _lay_out(files: packs.Files, third_party: str, address: str) -> packs.Files:
     scripts = {
         path.name: path.read_bytes()
         for each in (STATIC, SHELL)
@@ -69,7 +72,16 @@ def _lay_out(files: packs.Files, third_party: str) -> packs.Files:
     addresses = {name: f"{FOLDER}/{packs.stamped(name, content)}" for name, content in files.items()}
     manifest = {name: {"url": addresses[name], "bytes": len(content)} for name, content in files.items()}
     places, shipped = screens.explore(f"{FOLDER}/screens")
-    head = _render("head.html", manifest=manifest, abi=PINS["pyodide"]["abi"], assets=assets, places=places)
+    picture = (SHELL / "preview.png").read_bytes()
+    preview = f"{FOLDER}/{packs.stamped('preview.png', picture)}"
+    head = _render(
+        "head.html",
+        manifest=manifest,
+        abi=PINS["pyodide"]["abi"],
+        assets=assets,
+        places=places,
+        preview=urljoin(address, preview),
+    )
     build = fingerprint([head.encode(), document.page(assets).encode()])
     head += Markup("<!-- build {} -->").format(build)
     poster = _render(
@@ -84,6 +96,7 @@ def _lay_out(files: packs.Files, third_party: str) -> packs.Files:
         "licences.txt": notices.encode("utf-8-sig"),  # the byte order mark tells a browser the encoding
         ".nojekyll": b"",
         MARKER: json.dumps(PINS, indent=2).encode(),
+        preview: picture,
         **shipped,
         **{assets + name: content for name, content in scripts.items()},
         **{addresses[name]: content for name, content in files.items()},
@@ -120,14 +133,15 @@ def read_missions(folder: Path) -> dict[str, str]:
     return {name: file.text for name, file in found.items()}
 
 
-def publish(out: Path, report: Report, missions: Mapping[str, str] | None = None) -> None:
+def publish(out: Path, report: Report, missions: Mapping[str, str] | None = None, address: str = "") -> None:
     """Copy the site into a folder. It replaces an earlier build there, and nobody else's files.
 
-    If it is interrupted, an earlier build there still works, and the folder can be built in again.
+    `address` is where it will be hosted. If it is interrupted, an earlier build there still works,
+    and the folder can be built in again.
     """
     try:
         _check_folder(out)
-        built = compiled(report, missions)
+        built = compiled(report, missions, address)
         site = packs.read_folder(built, built)
         (out / MARKER).touch()
         for name in sorted(site, key=lambda name: (not name.startswith(FOLDER), name)):  # the pages last

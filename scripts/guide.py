@@ -22,6 +22,11 @@ def guide() -> str:
 
     challenges = {each.key: each for each in mission_files.challenges(benches.load("architectures"))}
 
+    def scene(number: int) -> str:
+        prologue = mission_files.find(benches.load("architectures"), "prologue")
+        link = links.Link.to(prologue.stages[number - 1].start, prologue, number - 1)
+        return f"{api.LOCAL_SITE}{link.fragment()}"
+
     def mission(key: str) -> str:
         found = (missions | challenges)[key if "/" in key else f"architectures/{key}"]
         short = f"#v={MODEL_VERSION}&bench={found.bench.name}&mission={found.name}"
@@ -36,7 +41,12 @@ def guide() -> str:
     original = partial(lab.run, preset="original")
     return str(
         template.render(
-            original=original, missions=missions, challenges=challenges, mission=mission, site=api.LOCAL_SITE
+            original=original,
+            missions=missions,
+            challenges=challenges,
+            mission=mission,
+            scene=scene,
+            site=api.LOCAL_SITE,
         )
     )
 

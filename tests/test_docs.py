@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from lab.cli import main
+from lab.state.opening import follow
 from lab.state.session import Session
 from scripts import guide
 
@@ -32,5 +33,5 @@ def test_the_teaching_guide_is_current_and_its_links_open_as_they_say():
     assert text == guide.guide(), "Run python -m scripts.guide"
     for link in re.findall(r"]\(http://127.0.0.1:8642/(#.*?)\)", text):
         session = Session()
-        session.open(link)
+        follow(session, link)
         assert (session.notice, bool(session.mission)) == ("", "mission=" in link), link

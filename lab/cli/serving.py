@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from lab.api import LOCAL_PORT
-from lab.core.errors import InputError
+from lab.core.errors import InputError, quote
 
 
 def _report(step: str) -> None:
@@ -27,13 +27,19 @@ def _report(step: str) -> None:
     metavar="DIR",
     help="Add these missions.",
 )
-def build(out: Path, missions: Path | None) -> None:
+@click.option(
+    "--site", metavar="URL", help="Where it will be hosted, for the picture that a pasted link shows."
+)
+def build(out: Path, missions: Path | None, site: str | None) -> None:
     """Compile the lab into a folder that any static host can serve."""
     from lab.build import compiler
 
     if missions and missions.resolve().is_relative_to((out / compiler.FOLDER).resolve()):
         raise InputError(f"--missions {missions} lies in {compiler.FOLDER}, which a build replaces.")
-    compiler.publish(out, _report, compiler.read_missions(missions) if missions else None)
+    if site and not site.startswith(("https://", "http://")):
+        raise InputError(f"--site must begin with https:// or http://, not {quote(site)}.")
+    address = site.removesuffix("index.html").rstrip("/") + "/" if site else ""
+    compiler.publish(out, _report, compiler.read_missions(missions) if missions else None, address)
     click.echo(f"The site is in {out}")
 
 

@@ -162,7 +162,7 @@ class Screen:
     @property
     def editable(self) -> bool:
         """Whether the reader can open and close the canvas."""
-        return bool(self.bench.drawing and not self.card and not self.session.embedding)
+        return bool(self.bench.drawing and not self.session.mission and not self.session.embedding)
 
     @property
     def editing(self) -> bool:

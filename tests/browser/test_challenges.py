@@ -7,8 +7,8 @@ from tests.browser.test_look import AXE, OVERFLOW, VIOLATIONS
 @pytest.mark.parametrize(("hand", "width"), [("mouse", 1440), ("touch", 360)])
 def test_a_challenge_is_played_through_and_passed_on(visit, hand, width):
     options = {"hand": hand, "width": width, "reduced_motion": "reduce"}
-    reader = visit(**options, permissions=["clipboard-read", "clipboard-write"])
-    for step in "#challenges summary", "#challenge-budget-cut", "#cv-agent-agent", "#cv-do-count-agent-5":
+    reader = visit("#v=2&view=benches", **options, permissions=["clipboard-read", "clipboard-write"])
+    for step in "#mission-budget-cut", "#cv-agent-agent", "#cv-do-count-agent-5":
         reader.press(step)
     reader.press("#cv-close")
     reader.press("#advance")

@@ -28,7 +28,7 @@ def test_firefox_plays_a_mission_with_the_same_digests(firefox, site):
         )
 
     firefox.navigate(site)
-    for control in "predict-1", "setting-architecture-single", "advance":
+    for control in "skip", "predict-1", "setting-architecture-single", "advance":
         wait_for(CAUGHT_UP)
         firefox.find_element(By.ID, control).click()
     wait_for(CAUGHT_UP)

@@ -27,12 +27,11 @@ def test_no_way_round_loses_a_change(visit):
     reader.settle()
     assert reader.digest == lab.run(tools=128).digest
     reader.press("#redo")
-    reader.press("#tab-benches")
-    reader.press("#play-fanout")
+    reader.pick_bench("fanout")
+    reader.press("#tab-play")
     reader.page.reload()
     reader.settle()
-    reader.press("#tab-benches")
-    reader.press("#sandbox-architectures")
+    reader.pick_bench("architectures")
     reader.press("#tab-system")
     assert reader.link == link
 
@@ -42,6 +41,7 @@ def test_back_from_a_tab_chosen_before_python_is_up_stays_in_the_lab(visit, wait
     reader = visit(None)
     release = hold_python(reader)
     reader.load(wait=False)
+    reader.page.click("#skip")
     reader.page.click("#tab-sandbox")
     if waits:
         release()
@@ -57,11 +57,13 @@ def test_a_link_shared_before_python_is_up_holds_the_change(visit):
     reader = visit(None, permissions=["clipboard-read", "clipboard-write"])
     release = hold_python(reader)
     reader.load(wait=False)
-    reader.page.click("#setting-architecture-swarm")
-    reader.page.click("#share")
+    for control in "#skip", "#setting-architecture-swarm", "#tab-model", "#share":
+        reader.page.click(control)
     release()
     reader.page.get_by_text("Link copied").wait_for()
-    assert "architecture=swarm" in reader.page.evaluate("navigator.clipboard.readText()")
+    assert "view=model&mission=over-engineering&stage=1&architecture=swarm" in reader.page.evaluate(
+        "navigator.clipboard.readText()"
+    )
 
 
 def test_the_builder_leaves_the_history_and_the_teachers_progress_alone(visit):

@@ -11,20 +11,23 @@ MISSIONS = mission_files.built_in(benches.load("architectures"))
 @pytest.mark.parametrize(("hand", "width"), [("mouse", 1440), ("keyboard", 1440), ("touch", 360)])
 def test_every_mission_can_be_finished(visit, hand, width):
     reader = visit(hand=hand, width=width)
-    for mission in MISSIONS:
-        reader.play(mission)
-    assert reader.page.get_attribute("#tab-system", "aria-current") == "page"
-    for name in benches.names()[1:]:
-        reader.press("#tab-benches")
-        reader.press(f"#play-{name}")
+    for scene in mission_files.prologue(MISSIONS[0].bench).stages:
+        assert reader.text("#heading") == scene.title
+        reader.press("[data-next]")
+    for name in benches.names():
         for mission in mission_files.built_in(benches.load(name)):
             reader.play(mission)
-        assert "missions solved" in reader.text("#notice")
+        assert reader.text("#heading") == "What you learned"
+        if name != benches.names()[-1]:
+            reader.press("#map")
+            following = benches.load(benches.names()[benches.names().index(name) + 1])
+            reader.press(f"#mission-{mission_files.built_in(following)[0].name}")
 
 
 def test_progress_survives_a_reload(visit):
-    reader = visit()
+    reader = visit("#v=2&view=benches")
     assert reader.page.is_disabled(f"#mission-{MISSIONS[1].name}")
+    reader.press(f"#mission-{MISSIONS[0].name}")
     reader.play(MISSIONS[0])
     reader.page.goto("about:blank")
     reader.load()
@@ -38,6 +41,6 @@ def test_digests_equal_cpythons(visit):
     for link, digest in GOLDEN.items():
         reader.go(link)
         assert reader.digest == digest, link
-        assert reader.tiles == pytest.approx(
-            {n: each.value for n, each in lab.run(link=link).metrics.items()}
-        )
+        if "mission=" not in link:  # whose tiles are of the seeds that it is graded on
+            metrics = lab.run(link=link).metrics
+            assert reader.tiles == pytest.approx({name: each.value for name, each in metrics.items()})

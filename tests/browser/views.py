@@ -18,11 +18,19 @@ def mission_views(reader, missions):
 
 
 def views(reader):
-    yield "first-visit"
+    while reader.page.is_visible("[data-next]"):
+        yield reader.text("#heading")
+        reader.press("[data-next]")
+    yield "first-mission"
     reader.press("#hint")
     yield "hint"
     reader.press("#setting-architecture-single")
     yield "solved"
+    reader.press("#everything")
+    yield "everything"
+    reader.press("#everything")
+    reader.go("#v=2&view=ending")
+    yield "ending"
     reader.go("#v=2&architecture=pipeline")
     yield "more-designs"
     reader.press("#canvas-switch")
@@ -48,12 +56,12 @@ def views(reader):
     reader.go("#v=2&view=model")
     yield "model"
     reader.go("#v=2&view=benches")
-    yield "benches"
+    yield "map"
     reader.go("#v=2&view=teach")
     yield "teach"
     for name in benches.names()[1:]:
-        reader.go("#v=2&view=benches")
-        reader.press(f"#play-{name}")
+        reader.pick_bench(name)
+        reader.press("#tab-play")
         reader.wait_for_work()
         yield f"{name}-mission"
         reader.go(Link.to(mission_files.built_in(benches.load(name))[0].stages[-1].solution).fragment())

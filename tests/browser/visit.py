@@ -122,6 +122,10 @@ class Visit:
             self.page.keyboard.press("Space")
         self.settle()
 
+    def pick_bench(self, name):
+        self.page.select_option("#bench-picker", name)
+        self.settle()
+
     def slide(self, selector, value):
         slider = self.page.locator(selector)
         value *= 100 if slider.get_attribute("data-suffix") else 1

@@ -163,7 +163,7 @@ def test_the_second_part_starts_from_the_players_design_after_a_reset_or_on_anot
     assert "Event: Budget halved" in tab.text
     assert edit(tab, "skills peer").do("reset").session.setup == own
     assert Tab("#v=2&mission=budget-cut", tab.progress).session.setup == own
-    assert Tab("", tab.progress).do("challenge", name="budget-cut").session.setup == own
+    assert Tab("", tab.progress).do("mission", bench="architectures", name="budget-cut").session.setup == own
 
 
 def test_finishing_shows_par_and_gives_a_receipt_that_holds_the_design():
@@ -193,7 +193,7 @@ def test_a_friends_link_is_no_win_even_after_an_edit_or_a_win_of_ones_own():
     assert edit(friend, "code_mode peer").session.passes
     assert (friend.progress, "not your win" in friend.text, "beside par" in friend.text) == ("", True, False)
     assert not Tab(friend.link, winner.progress).session.won
-    assert friend.do("start", name="budget-cut").session.setup == BUDGET.stages[0].start
+    assert friend.do("restart").session.setup == BUDGET.stages[0].start
 
 
 def test_challenges_leave_the_missions_and_their_progress_alone():
@@ -203,10 +203,10 @@ def test_challenges_leave_the_missions_and_their_progress_alone():
     assert (tab.session.mission, len(missions)) == (missions[1], 8)
     assert BUDGET.title not in tab.text
     assert BUDGET.title in tab.do("unfold", name="challenges", on=True).text
-    tab.do("challenge", name="budget-cut").type(architecture="swarm")
+    tab.do("mission", bench="architectures", name="budget-cut").type(architecture="swarm")
     assert json.loads(tab.progress)["missions"].items() > stored.items()
     assert tab.do("play", own=False).session.mission is missions[1]
-    assert tab.do("challenge", name="budget-cut").session.won
+    assert tab.do("mission", bench="architectures", name="budget-cut").session.won
 
 
 def test_a_teachers_challenge_is_sampled_and_offered_a_better_par(tmp_path, monkeypatch):

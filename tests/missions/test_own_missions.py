@@ -12,6 +12,7 @@ from lab import InputError
 from lab.cli import main
 from lab.missions import checking, mission_files, receipts
 from lab.state import links
+from lab.state.opening import follow
 from lab.state.session import Session
 from lab.ui.host import Host
 
@@ -67,7 +68,7 @@ def test_a_link_carries_a_mission_whose_name_survives_a_resave():
 
 def test_a_teachers_link_skips_the_order_and_survives_a_reload():
     session = Session()
-    session.open("#v=1&mission=deadline&unlock=true")
+    follow(session, "#v=1&mission=deadline&unlock=true")
     reloaded = Session()
     reloaded.open(session.link.fragment())
     assert reloaded.mission.name == "deadline"
@@ -105,7 +106,7 @@ def test_a_class_is_graded_and_its_text_stays_text(tmp_path):
 
 def test_reset_keeps_what_the_host_has_set():
     session = Session()
-    session.open("#v=2&tools=128&embed=controls&lock=tools")
+    follow(session, "#v=2&tools=128&embed=controls&lock=tools")
     Host(session).hear(json.dumps({"swarmLab": 1, "type": "set", "settings": {"tools": 256}}))
     session.change({"breadth": 4})
     session.reset()
@@ -115,9 +116,9 @@ def test_reset_keeps_what_the_host_has_set():
 def test_a_host_hears_nothing_outside_an_embed_and_nothing_imported_inside_one():
     session = Session()
     host = Host(session)
-    session.open("#v=1&view=system&user-turns=2.5&measured=user-turns:2:3:40")
+    follow(session, "#v=1&view=system&user-turns=2.5&measured=user-turns:2:3:40")
     assert host.news() is None
-    session.open("#v=2&embed=tiles")
+    follow(session, "#v=2&embed=tiles")
     (result,) = host.news()["messages"]
     assert (result["link"], result["settings"]["user_turns"], session.link.fragment()) == (
         "#v=2",
@@ -138,7 +139,7 @@ def test_a_host_hears_nothing_outside_an_embed_and_nothing_imported_inside_one()
 )
 def test_a_hosts_bad_message_is_refused(message, words):
     session = Session()
-    session.open("#v=1&embed=tiles")
+    follow(session, "#v=1&embed=tiles")
     host = Host(session)
     host.hear(json.dumps(message))
     assert words in host.news()["messages"][0]["message"]

@@ -10,6 +10,7 @@ import lab
 from lab.formats.files import File
 from lab.ui.conversation import Conversation
 
+FIRST_MISSION = "#v=2&mission=over-engineering"
 ORIGINS = map(str, itertools.count())
 
 

@@ -173,7 +173,7 @@ class Wanderer:
         self.typed = {name: {} for name in benches.names()}
         self.loaded = {}
         for name in reversed(benches.names()):
-            self.tab.do("bench", name=name, playing=False)
+            self.tab.do("bench", name=name)
             self.enter(tasks=30 if name == "architectures" else 3)
 
     def enter(self, **values):
@@ -212,7 +212,9 @@ class Wanderer:
 
     def change_bench(self):
         name = self.chance.choice(["architectures"] * 5 + benches.names())
-        self.tab.do("bench", name=name, playing=name == "architectures" and self.chance.random() < 0.3)
+        self.tab.do("sandbox").do("bench", name=name)
+        if name == "architectures" and self.chance.random() < 0.3:
+            self.tab.do("play")
 
     def travel(self):
         self.tab.go(
@@ -238,7 +240,7 @@ class Wanderer:
             self.typed[session.bench.name]["events"] = session.setup.events
 
     def use_files_or_a_preset(self):
-        tab, roll = self.tab.do("bench", name="architectures", playing=False), self.chance.random()
+        tab, roll = self.tab.do("sandbox").do("bench", name="architectures"), self.chance.random()
         uploads = tab.session.workspace.imports.uploads
         if roll < 0.5:
             tab.type(preset=self.chance.choice(["original", "realistic"]))

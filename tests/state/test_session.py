@@ -8,7 +8,7 @@ from lab.missions import receipts
 from lab.missions.progress import Progress
 from lab.state.links import Link, opening
 from tests.missions.test_own_missions import MISSION, TEXT
-from tests.state.tab import Tab
+from tests.state.tab import FIRST_MISSION, Tab
 
 WINNING = "#v=1&mission=over-engineering&stage=1&tools=16"
 
@@ -30,7 +30,7 @@ def test_a_whole_drag_is_one_change_and_one_step_to_undo():
 
 
 def test_undo_goes_to_where_the_change_was_made_and_a_new_change_ends_redo():
-    tab = Tab("#v=2").type(tools=128).do("bench", name="fanout", playing=False)
+    tab = Tab("#v=2").type(tools=128).do("bench", name="fanout")
     assert tab.do("undo").link == "#v=2"
     assert tab.type(breadth=3).do("redo").link == "#v=2&breadth=3"
 
@@ -49,7 +49,7 @@ def test_limits_and_setups_outlast_other_benches_missions_and_a_reload():
     tab = Tab("#v=2&view=system&user-turns=2&measured=user-turns:1:3:40").type(min_success="80%", tools=200)
     question = tab.session.layers.question
     assert Tab(tab.do("sandbox").link).session.layers.question == question
-    tab.do("bench", name="fanout", playing=True).reload().do("bench", name="architectures", playing=False)
+    tab.do("bench", name="fanout").do("play").reload().do("bench", name="architectures").do("sandbox")
     assert (tab.session.layers.question, tab.values["tools"]) == (question, 200)
 
 
@@ -83,8 +83,8 @@ def test_a_locked_control_says_what_an_event_makes_of_it():
 
 
 def test_missions_unlock_in_order():
-    tab = Tab()
-    assert "Finish the earlier" in tab.do("start", name="catalog-doubles").text
+    tab = Tab(FIRST_MISSION)
+    assert "Finish the earlier" in tab.do("mission", bench="architectures", name="catalog-doubles").text
     assert tab.type(architecture="single").do("advance").session.mission.name == "catalog-doubles"
 
 
@@ -95,7 +95,7 @@ def test_a_link_to_a_locked_mission_opens_its_setup_in_the_sandbox():
 
 
 def test_a_mission_refuses_what_it_locks():
-    assert "does not allow" in Tab().type(read_price=0).text
+    assert "does not allow" in Tab(FIRST_MISSION).type(read_price=0).text
 
 
 def test_stored_progress_opens_whole():
@@ -103,7 +103,7 @@ def test_stored_progress_opens_whole():
         '{"format": 1, "missions": {"architectures/over-engineering": {"prediction": 2, "cleared": 1}, '
         '"another/mission": {"cleared": 3}}}'
     )
-    progress, mission = Progress.read(stored), Tab().session.mission
+    progress, mission = Progress.read(stored), Tab(FIRST_MISSION).session.mission
     assert (progress.finished(mission), progress.prediction(mission), progress.text()) == (True, 2, stored)
 
 
@@ -114,19 +114,26 @@ def test_damaged_progress_is_refused(stored):
 
 
 def test_a_mission_takes_one_guess():
-    tab = Tab().do("new-seed").do("predict", choice=2).do("predict", choice=0)
+    tab = Tab(FIRST_MISSION).do("new-seed").do("predict", choice=2).do("predict", choice=0)
     assert tab.session.progress.prediction(tab.session.mission) == 2
 
 
 @pytest.mark.parametrize("way_back", ["reset", "undo"])
 def test_a_forfeited_guess_stays_forfeited(way_back):
-    tab = Tab().type(architecture="swarm").do(way_back).do("new-seed").reload().do("predict", choice=0)
+    tab = (
+        Tab(FIRST_MISSION)
+        .type(architecture="swarm")
+        .do(way_back)
+        .do("new-seed")
+        .reload()
+        .do("predict", choice=0)
+    )
     assert "Guess first" not in tab.text
     assert "/guess0/" in tab.type(architecture="single").text
 
 
 def test_nothing_shows_another_designs_results_before_the_guess():
-    tab = Tab().do("survive")
+    tab = Tab(FIRST_MISSION).do("unfold", name="everything", on=True).do("survive")
     giveaways = 'id="lane-single"', 'id="survive"', 'id="survival"'
     assert not any(each in tab.html for each in giveaways)
     assert all(each in tab.do("predict", choice=0).do("survive").html for each in giveaways)
@@ -141,7 +148,7 @@ def test_a_friends_winning_link_is_no_win_and_leaves_the_guess():
 
 
 def test_back_after_forgetting_solves_nothing():
-    tab = Tab().type(architecture="single").do("show", view="model").do("forget-progress")
+    tab = Tab(FIRST_MISSION).type(architecture="single").do("show", view="model").do("forget-progress")
     tab.do("undo").go(-1).go(-1).reload()
     assert (tab.progress, tab.session.won) == ("", False)
 
@@ -152,7 +159,7 @@ def test_a_teachers_mission_keeps_its_receipt_and_gives_the_play_tab_back():
     receipt = receipts.write(MISSION, 0, MISSION.stages[-1].solution)
     assert 'id="advance"' not in tab.html
     assert receipt in Tab(link, tab.progress).text
-    assert receipt in tab.do("start", name=MISSION.name).reload().text
+    assert receipt in tab.do("restart").reload().text
     assert not tab.session.won
     assert tab.do("play").session.mission.name == "over-engineering"
 

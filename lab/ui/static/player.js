@@ -38,7 +38,9 @@ export class Player {
       clearTimeout(this.#timer);
       this.lab.querySelector("[data-live-player]")?.removeAttribute("data-live-player");
     } else if (replay !== this.#replay) {
-      this.#show(0, !this.#paused && !stillness.matches);
+      // A scene makes its point at the end, so that is its still picture.
+      const plays = !this.#paused && !stillness.matches;
+      this.#show(plays || !this.#stage.closest("#scene") ? 0 : this.#last, plays);
     } else {
       this.#mark();
     }
