@@ -31,8 +31,20 @@ def _start(host: Host, megabits: int) -> Start:
         return Start(painted / 1000, ready, cold / 1e6, load(page, host.url), host.sent / 1e6)
 
 
+def _first_move(host: Host) -> list[float]:
+    host.megabits = 20
+    with new_browser() as page:
+        page.add_init_script(path=Path(__file__).parent / "first_move.js")
+        page.goto(host.url, wait_until="commit")
+        return list(page.evaluate("firstMove"))
+
+
 def tables(against: Path | None) -> Iterator[Table]:
     hosts, rows = [Host(), *([Host(against)] if against else [])], []
+    seconds, kilobytes = map(median, zip(*(_first_move(hosts[0]) for _ in range(7)), strict=True))
+    yield Table(
+        "The first move, at 20 Mbit/s", ["Answered", "Files"], [[f"{seconds:.2f} s", f"{kilobytes:.0f} KB"]]
+    )
     for megabits in 0, 20:
         rounds = [[_start(host, megabits) for host in hosts] for _ in range(ROUNDS)]
         for index, name in enumerate(["Swarm Lab", "The other site"][: len(hosts)]):

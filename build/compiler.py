@@ -90,9 +90,11 @@ def _lay_out(files: packs.Files, third_party: str, address: str) -> packs.Files:
         megabytes=round(sum(len(files[name]) for name in files.keys() - {PLOTS} if ".bin" in name) / 1e6 + 1),
         panels=",".join(Embedding.panels),
     )
+    # It runs after the page's own script, so that the first moves never queue behind Python.
+    loader = f'<script type="module" src="{assets}loader.js"></script>'
     site = {
         "embed.html": poster.encode(),
-        "index.html": document.page(assets, head=head, licences="licences.txt").encode(),
+        "index.html": document.page(assets, head=head, body=loader, licences="licences.txt").encode(),
         "licences.txt": notices.encode("utf-8-sig"),  # the byte order mark tells a browser the encoding
         ".nojekyll": b"",
         MARKER: json.dumps(PINS, indent=2).encode(),

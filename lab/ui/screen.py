@@ -125,8 +125,7 @@ class Screen:
             )
         if not self.shown.focused:
             return f"{self.card.status} {self.sentence}" if self.card else self.sentence
-        tiles = (self.tiles[each.name] for each in self.shown.figures)
-        figures = [f"{each.metric.label}: {each.metric.show(each.estimate)}." for each in tiles]
+        figures = [f"{each.metric.label}: {each.metric.show(each.estimate)}." for each in self.focus_tiles]
         lead = [f"{self.scene.title}: {self.scene.story}"] if self.scene and not self.comparison else []
         return " ".join([*lead, *([self.card.status] if self.card else []), *figures])
 
@@ -181,6 +180,10 @@ class Screen:
             metric.name: Tile(metric, self.measured.metrics[metric.name], changes.get(metric.name))
             for metric in self.setup.metrics
         }
+
+    @property
+    def focus_tiles(self) -> list[Tile]:
+        return [self.tiles[each.name] for each in self.shown.figures if each.name in self.tiles]
 
     @property
     def minor_tiles(self) -> list[Tile]:

@@ -31,6 +31,7 @@ def test_no_way_round_loses_a_change(visit):
     reader.press("#tab-play")
     reader.page.reload()
     reader.settle()
+    reader.press("#tab-sandbox")
     reader.pick_bench("architectures")
     reader.press("#tab-system")
     assert reader.link == link

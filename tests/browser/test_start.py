@@ -24,7 +24,7 @@ def hold_python(reader):
 
 def test_the_first_screen_has_few_numbers_and_the_first_move_needs_few_bytes(visit):
     reader, bodies = visit(None, width=360, height=640), []
-    reader.context.route(re.compile(r"\.bin$"), lambda route: None)
+    reader.context.route(re.compile(r"\.bin$|/interpreter-"), lambda route: None)
     reader.page.on("response", lambda response: bodies.append(response))
     reader.load(wait=False)
     assert len(re.findall(r"\d[\d,.]*", reader.page.evaluate("document.body.innerText"))) <= 12

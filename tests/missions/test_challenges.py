@@ -202,7 +202,7 @@ def test_challenges_leave_the_missions_and_their_progress_alone():
     tab = Tab("", json.dumps({"format": 1, "missions": stored}))
     assert (tab.session.mission, len(missions)) == (missions[1], 8)
     assert BUDGET.title not in tab.text
-    assert BUDGET.title in tab.do("unfold", name="challenges", on=True).text
+    assert BUDGET.title in tab.do("show", view="benches").text
     tab.do("mission", bench="architectures", name="budget-cut").type(architecture="swarm")
     assert json.loads(tab.progress)["missions"].items() > stored.items()
     assert tab.do("play", own=False).session.mission is missions[1]

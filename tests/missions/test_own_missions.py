@@ -70,7 +70,7 @@ def test_a_teachers_link_skips_the_order_and_survives_a_reload():
     session = Session()
     follow(session, "#v=1&mission=deadline&unlock=true")
     reloaded = Session()
-    reloaded.open(session.link.fragment())
+    follow(reloaded, session.link.fragment())
     assert reloaded.mission.name == "deadline"
 
 

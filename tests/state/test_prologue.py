@@ -133,7 +133,7 @@ def test_a_screen_and_a_lesson_do_not_make_a_teachers_mission_another():
     mission = mission_files.read_own("mine.toml", TEXT + more)
     assert (mission.name, mission.stages[0].focus.panels) == (MISSION.name, ("reads",))
     assert set(mission.former_names) == set(MISSION.former_names)
-    with pytest.raises(InputError, match="screen: .*panel"):
+    with pytest.raises(InputError, match=r"screen: .*panel"):
         mission_files.read_own("mine.toml", TEXT + more.replace("reads", "raeds"))
 
 

@@ -105,7 +105,7 @@ SKILLS_PAPER = Source(
 )
 STUDIES = Source(
     "Published comparisons",
-    "Fitted to the published comparisons of designs that the Evidence page lists and scores.",
+    "Fitted to the published comparisons of designs that “How often it is right” lists and scores.",
 )
 FRAMEWORKS = Source(
     "Agent frameworks",
