@@ -13,6 +13,7 @@ from genai_prices import Usage, calc_price
 from genai_prices.types import ModelPrice, TieredPrices
 
 TABLE = Path(__file__).parent.parent / "lab/benches/architectures/prices.toml"
+HISTORY = TABLE.with_name("price_history.toml")
 BY_HAND = "cache_minimum", "cache_seconds", "tool_limit"
 SHORT = 1000  # tokens, which is below any long-context tier
 
@@ -56,8 +57,14 @@ def line(model: str, entry: Mapping[str, Any]) -> str:
     numbers = figures(model, found.model_price)
     numbers["context_window"] = found.model.context_window or entry.get("context_window", 0)
     numbers |= {name: entry.get(name, 0) for name in BY_HAND}
-    fields = ", ".join(f"{name} = {value:.12g}" for name, value in numbers.items())
-    return f'"{model}" = {{ provider = "{entry["provider"]}", {fields} }}\n'
+    return _written(model, {"provider": entry["provider"]} | numbers)
+
+
+def _written(model: str, row: Mapping[str, Any]) -> str:
+    fields = (
+        f'{key} = "{each}"' if isinstance(each, str) else f"{key} = {each:.12g}" for key, each in row.items()
+    )
+    return f'"{model}" = {{ {", ".join(fields)} }}\n'
 
 
 def table(old: str) -> str:
@@ -68,5 +75,15 @@ def table(old: str) -> str:
     return f"{header}{dated}\n[models]\n" + "".join(lines)
 
 
+def history(old: str, prices: str) -> str:
+    """The history, followed by any rows of a price table that it lacks."""
+    kept = [each for dated in tomllib.loads(old).get("changes", ()) for each in dated["models"].items()]
+    today = tomllib.loads(prices)
+    lines = "".join(_written(*each) for each in today["models"].items() if each not in kept)
+    return f"{old}\n[[changes]]\ndate = {today['date']}\n\n[changes.models]\n{lines}" if lines else old
+
+
 if __name__ == "__main__":
-    TABLE.write_text(table(TABLE.read_text("utf-8")), "utf-8")
+    new = table(TABLE.read_text("utf-8"))
+    HISTORY.write_text(history(HISTORY.read_text("utf-8"), new), "utf-8")
+    TABLE.write_text(new, "utf-8")

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from lab import InputError, benches
 from lab.benches.architectures import design_files, edits
+from lab.benches.architectures.models import PRICE_TABLE
 from lab.cli import main
 from lab.core.jobs import finish
 from lab.missions import checking, grading, mission_files, receipts, search
@@ -178,6 +179,34 @@ def test_finishing_shows_par_and_gives_a_receipt_that_holds_the_design():
     assert receipt[3] == f"architecture={tab.session.setup.design}"
     assert receipts.grade(receipts.write(BUDGET, None, tab.session.setup).upper(), {}).result == "pass"
     assert edit(tab, "code_mode peer").do("undo").session.won
+
+
+def test_a_saved_design_and_its_receipt_outlast_a_change_of_prices(monkeypatch):
+    tab = edit(halved(), f"model peer {HAIKU}")
+    receipt = receipts.write(BUDGET, None, tab.session.setup)
+    for name, row in list(PRICE_TABLE["models"].items()):
+        monkeypatch.setitem(PRICE_TABLE["models"], name, row | {"read": 9 * row["read"], "cache_minimum": 7})
+    assert receipts.grade(receipt, {}).result == "pass"
+    again = Tab("#v=2&mission=budget-cut", tab.progress)
+    assert (again.session.won, again.digest) == (True, tab.digest)
+    assert f"{HAIKU}, former prices" in again.text
+    assert edit(again, "skills peer").session.setup != tab.session.setup
+    assert not edit(again, f"model peer {HAIKU}").session.passes
+
+
+@pytest.mark.parametrize(
+    "path", sorted((BENCH.folder / "challenges").glob("*.toml")), ids=lambda path: path.stem
+)
+def test_no_start_or_goal_follows_the_price_table(path, monkeypatch):
+    def rules():
+        stages = mission_files.read_mission("", path.read_text("utf-8"), BENCH).stages
+        return [(each.start, each.limits) for each in stages]
+
+    before = rules()
+    for name, row in list(PRICE_TABLE["models"].items()):
+        monkeypatch.setitem(PRICE_TABLE["models"], name, row | {"read": 9 * row["read"]})
+    assert rules() == before
+    assert not any(word in path.read_text("utf-8") for word in ("lead_model", "worker_model"))
 
 
 def test_a_design_that_outlasts_the_event_wins_at_once():

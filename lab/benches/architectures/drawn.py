@@ -5,7 +5,7 @@ from typing import Any
 
 from lab.benches.architectures import design_files, edits
 from lab.benches.architectures.design import Link, Pool
-from lab.benches.architectures.models import MECHANISMS, PRICE_TABLE, listed
+from lab.benches.architectures.models import MECHANISMS, PRICE_TABLE, ever_listed
 from lab.core.bench import Drawing
 from lab.core.errors import listing
 
@@ -19,7 +19,7 @@ def objection(values: Mapping[str, Any], models: Collection[str]) -> str:
 
 def _of_pool(pool: Pool, values: Mapping[str, Any], models: Collection[str]) -> Iterator[str]:
     own = {key: value for key, value in pool.traits if key not in MECHANISMS}
-    if own and own not in map(listed, models):
+    if own and not any(own in ever_listed(name) for name in models):
         yield f"“{pool.role}” must run on the usual model, or on {listing(models)} as it is sold."
     due = min(values["prompt_tokens"], values["prompt_tokens" if pool.works else "supervisor_prompt_tokens"])
     if pool.prompt_tokens < due:

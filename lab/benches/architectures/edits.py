@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lab.benches.architectures import design_files, moves, stages
 from lab.benches.architectures.design import Link, Pool, domain_name
 from lab.benches.architectures.drafts import Draft, Table
-from lab.benches.architectures.models import PRICE_TABLE, RULES, listed
+from lab.benches.architectures.models import PRICE_TABLE, RULES, ever_listed, listed
 from lab.core.errors import InputError
 
 Values = Mapping[str, Any]
@@ -71,10 +71,12 @@ def called(pool: Pool) -> str:
     return f"the {pool.noun}{'s' * pool.divided}"
 
 
-def model_of(pool: Pool) -> str | None:
-    """Lead, worker or a priced model's name. None, if it has prices or rules that no model has."""
+def model_of(pool: Pool, former: bool = False) -> str | None:
+    """Lead, worker or a priced model's name. None, if no model has its figures, or with `former` ever had."""
     own = {key: value for key, value in pool.traits if key in MODEL_KEYS}
-    named = (name for name in PRICE_TABLE["models"] if listed(name) == own)
+    named = (
+        name for name in PRICE_TABLE["models"] if own in (ever_listed(name) if former else [listed(name)])
+    )
     return next(named, None) if own else pool.model
 
 

@@ -2,10 +2,12 @@
 
 import tomllib
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 PRICE_TABLE = tomllib.loads((Path(__file__).parent / "prices.toml").read_text("utf-8"))
+PRICE_HISTORY = Path(__file__).parent / "price_history.toml"
 RULES = (  # a provider's, each under the name of the lead model's setting
     "cache_read",
     "cache_write",
@@ -67,8 +69,26 @@ def named(traits: Traits) -> str | None:
 
 
 def listed(name: str) -> dict[str, Any]:
-    """A named model's prices and rules. A row that someone has added by hand may give prices alone."""
-    row = PRICE_TABLE["models"][name]
+    """A named model's prices and rules."""
+    return _traits(PRICE_TABLE["models"][name])
+
+
+def ever_listed(name: str) -> list[dict[str, Any]]:
+    """Today's, and those of earlier releases, which a stored design may still hold."""
+    return [listed(name), *_history().get(name, ())]
+
+
+@cache
+def _history() -> dict[str, list[dict[str, Any]]]:
+    found: dict[str, list[dict[str, Any]]] = {}
+    for dated in tomllib.loads(PRICE_HISTORY.read_text("utf-8"))["changes"]:
+        for name, row in dated["models"].items():
+            found.setdefault(name, []).append(_traits(row))
+    return found
+
+
+def _traits(row: Mapping[str, Any]) -> dict[str, Any]:
+    """A row that someone has added by hand may give prices alone."""
     prices = {"read_price": float(row["read"]), "write_price": float(row["write"])}
     return (
         prices

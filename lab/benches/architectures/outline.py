@@ -33,8 +33,14 @@ class Node:
 
 def _tags(pool: Pool, settings: Settings) -> list[str]:
     own, model = dict(pool.traits), edits.model_of(pool)
-    usual = {"lead": "", "worker": "second model" * settings.tiers, None: "own model"}
-    tags = [usual.get(model, model or "")]
+    usual = {
+        "lead": "",
+        "worker": "second model" * settings.tiers,
+    }
+    if model is None:
+        former = edits.model_of(pool, former=True)
+        model = f"{former}, former prices" if former else "own model"
+    tags = [usual.get(model, model)]
     tags += [label if own[key] else f"no {label}" for key, label in edits.SWITCHES.items() if key in own]
     tags.append(COMPACTIONS.get(own.get("compaction", ""), ""))
     if "reasoning_tokens" in own:

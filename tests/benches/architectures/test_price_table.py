@@ -38,6 +38,23 @@ def test_rewriting_keeps_what_was_written_by_hand():
     assert haiku.items() >= (kept | {"context_window": 200_000, "read": 1}).items()
 
 
+def test_the_history_has_every_row_of_the_table_and_no_model_has_left_the_table():
+    kept = prices.HISTORY.read_text("utf-8")
+    assert prices.history(kept, prices.TABLE.read_text("utf-8")) == kept, "Run `make prices`."
+    assert {name for each in tomllib.loads(kept)["changes"] for name in each["models"]} == {
+        *PRICE_TABLE["models"]
+    }
+
+
+def test_the_history_gains_only_what_has_changed():
+    table = "date = 2027-01-0{}\nmodels.a = {{ read = 1 }}\nmodels.b = {{ read = {} }}".format
+    first = prices.history("", table(1, 2))
+    second = prices.history(first, table(2, 0.5))
+    assert second.startswith(first)
+    assert tomllib.loads(second)["changes"][1]["models"] == {"b": {"read": 0.5}}
+    assert prices.history(second, table(3, 2)) == second
+
+
 @pytest.mark.parametrize(
     ("others", "complaint"),
     [
