@@ -211,7 +211,18 @@ class Controls:
     def need(self, setting: Setting) -> str:
         """What would make a lever matter, if it does not."""
         lacking = setting.lacks(self.setup.values, self._searched)
-        return f"{lacking.label}: {listing(map(lacking.show, setting.needs[lacking]))}" if lacking else ""
+        if not lacking:
+            return ""
+        options = listing(map(lacking.show, setting.needs[lacking]))
+        if self._is_own_design(lacking):
+            return "a design that uses it" + f", such as the built-in {options}" * bool(options)
+        return f"{lacking.label}: {options}"
+
+    def _is_own_design(self, setting: Setting | None) -> bool:
+        """A drawn supervisor is not the built-in one, so that one's name would be no reason."""
+        if not (setting and setting.about.library):
+            return False
+        return self.setup.values[setting.name] not in setting.about.library.names
 
     def _control(self, setting: Setting) -> Control:
         values, name = self.setup.values, setting.name
@@ -231,9 +242,10 @@ class Controls:
             return replace(control, off="locked")
         if self._applies(setting):
             return control
-        # A lever's need is often too long to stand beside its label.
-        off = f"{setting.requirement(values)} only" if self._is_main(setting) else "unused"
-        return replace(control, off=off)
+        if not self._is_main(setting):  # a lever's need is often too long to stand beside its label
+            return replace(control, off="unused")
+        own = self._is_own_design(setting.lacks(values))
+        return replace(control, off="set by your design" if own else f"{setting.requirement(values)} only")
 
     def _choices(self, control: Control) -> Control:
         setting, library = control.setting, control.setting.about.library

@@ -60,6 +60,19 @@ def test_a_router_and_a_two_level_team_are_built_from_one_agent(visit, tmp_path,
     ]
 
 
+def test_on_a_phone_the_part_being_edited_stays_in_sight(visit):
+    reader = visit("#v=2&edit=true", hand="touch", width=360, height=640, reduced_motion="reduce")
+    for step in TEAM[:4] + TEAM[7:9]:
+        reader.page.locator(f"#cv-{step}").evaluate("each => each.scrollIntoView({ block: 'end' })")
+        reader.page.dispatch_event(f"#cv-{step}", "click")
+        reader.settle()
+        figures, part, sheet = (
+            reader.page.locator(each).bounding_box()
+            for each in ("#pulse", "#cv-tree [aria-expanded=true]", "#cv-panel")
+        )
+        assert figures["y"] + figures["height"] <= part["y"] <= sheet["y"] - part["height"], step
+
+
 @pytest.mark.parametrize(("theme", "width"), [("light", 360), ("dark", 1440)])
 def test_axe_finds_nothing_on_the_canvas(visit, theme, width):
     link = "#v=2&architecture=supervisor&verifier=true&edit=true"

@@ -139,6 +139,21 @@ def test_the_page_and_the_command_write_the_same_files(tmp_path):
     assert (link.setup, link.editing) == (tab.session.setup, tab.session.setup.design)
 
 
+@pytest.mark.parametrize("part", [[], ["agent", "agent"], ["link", "router", "agent"], ["improve"]])
+def test_a_design_can_be_taken_away_whatever_is_picked(part):
+    shown = drawn(*ROUTER).do("select", part=part).html
+    assert all(f'id="cv-{each}"' in shown for each in ("link", "toml", "svg", "mermaid", "embed"))
+
+
+def test_a_drawn_supervisor_is_not_told_that_a_control_is_for_supervisors():
+    assert "Supervisor or Hierarchy only" in drawn().text
+    tab = drawn("lead\tagent\tsupervisor")
+    assert "Supervisor or Hierarchy only" not in tab.text
+    assert "set by your design" in tab.text
+    tab.do("unfold", name="more-levers", on=True).do("find-lever", text="peers' tries")
+    assert "a design that uses it, such as the built-in Swarm" in tab.text
+
+
 def test_a_drawn_design_goes_into_an_embed():
     tab = drawn(*ROUTER).do("show", view="teach")
     embed = Tab("#" + tab.conversation._visit.teaching.source.partition("#")[2])

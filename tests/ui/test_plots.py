@@ -73,6 +73,13 @@ def test_the_frontier_holds_every_design_and_is_the_same_each_time():
     assert html.escape(advice.plot().finding, quote=False) in lab.report(advice).replace("&#39;", "'")
 
 
+def test_the_frontiers_dots_fill_its_axes_however_long_the_whiskers():
+    plot = lab.recommend(tools=128, vary="architecture", tasks=60).plot().bokeh()
+    for axis, span in ("x", plot.x_range), ("y", plot.y_range):
+        dots = targets(plot)[axis]
+        assert max(dots) - min(dots) > 0.75 * (span.end - span.start)
+
+
 def test_distributions_agree_with_the_file(tmp_path):
     tokens = {
         arm: [scale * (1000 + task * 37 % 401) for task in range(401)] for arm, scale in [("a", 1), ("b", 3)]

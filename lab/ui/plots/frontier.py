@@ -43,12 +43,10 @@ def draw(frontier: Frontier, theme: str) -> Plot:
     colours, advice, designs = style.palette(theme), frontier.advice, frontier.designs
     xs, ys = ([_point(each)[axis] for each in designs] for axis in (0, 1))
     least = [advice.question.min_success] if advice.question.min_success else []
-    costs = [*xs, *(end for each in designs for end in _ends(each, COST.name))]
-    wide = min(costs, default=0) > 0 and max(costs) / min(costs) >= WIDE
-    x = (min(costs) / 1.4, max(costs) * 1.2) if wide else style.padded(costs)
-    y = style.padded(
-        [*ys, *least, *(end for each in designs for end in _ends(each, SUCCESS_RATE.name))], most=1
-    )
+    # The axes fit the dots. A plausible range can be many times their spread, so its whisker may run off.
+    wide = min(xs, default=0) > 0 and max(xs) / min(xs) >= WIDE
+    x = (min(xs) / 1.4, max(xs) * 1.2) if wide else style.padded(xs)
+    y = style.padded([*ys, *least], most=1)
     plot = style.frame(colours, SUCCESS_RATE.label, x, y, toolbar_location="above")
     if wide:
         plot.x_scale = LogScale()

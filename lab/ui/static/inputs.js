@@ -1,4 +1,5 @@
 // Turns clicks, keys and drags into actions for Python.
+import { keepPickedInView } from "./canvas.js";
 
 export function listen(lab, send) {
   let dragged = null;
@@ -11,6 +12,7 @@ export function listen(lab, send) {
   lab.addEventListener("click", ({ target }) => {
     const { action, confirm: question } = target.closest("button[data-action]")?.dataset ?? {};
     if (action && (!question || confirm(question))) send(JSON.parse(action));
+    if (action) keepPickedInView(target);
     // A button that is about to go hands the keyboard on.
     document.getElementById(target.closest("[data-heir]")?.dataset.heir)?.focus({ preventScroll: true });
     // The first guess counts, and must look taken while Python is still loading.
@@ -28,6 +30,7 @@ export function listen(lab, send) {
     if (target.dataset.action) {
       const typed = target.dataset.field && { [target.dataset.field]: target.value };
       send({ ...JSON.parse(target.dataset.action), ...(target.type === "checkbox" && { on: target.checked }), ...typed });
+      keepPickedInView(target);
     } else if (target.name) {
       change(target, true);
     }
