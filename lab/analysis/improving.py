@@ -1,20 +1,23 @@
 """The three best single edits of a design."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from lab.analysis.comparison import Comparison
-from lab.benches.architectures.edits import Edit, offers
+from lab.benches.architectures.edits import Edit, Offer, offers
+from lab.benches.architectures.models import PRICE_TABLE
 from lab.core.errors import InputError
 from lab.core.jobs import Job, part
-from lab.core.measures.metrics import Metric
+from lab.core.measures.metrics import COST, Metric
 from lab.core.run import Run, running
 from lab.core.setup import Setup
 
 SUGGESTIONS = 3
+CONTENDERS = 2  # ideas for cost, since the best may already be the one for success
 MOST_CHECKS = 6  # for each suggestion, on the reader's own tasks
 SCREENING = 0.8  # of the work
+Tried = dict[Edit, Comparison]
 
 
 class Suggestion(NamedTuple):
@@ -33,14 +36,61 @@ def _helps(comparison: Comparison, aim: Metric) -> bool:
     )
 
 
-def _ranked(tried: list[tuple[Edit, Comparison]], aim: Metric) -> Iterator[Edit]:
-    helping = [(abs(each.difference(aim).value or 0), edit) for edit, each in tried if _helps(each, aim)]
-    return (edit for _, edit in sorted(helping, key=lambda pair: -pair[0]))
+def _gain(comparison: Comparison, aim: Metric) -> float:
+    """Beyond noise, or else 0."""
+    difference = comparison.difference(aim)
+    return abs(difference.value or 0) if difference.verdict == "better" else 0
 
 
-def _subject(edit: Edit) -> list[str]:
+def _ranked(tried: Tried, aim: Metric) -> list[Edit]:
+    helping = [edit for edit, each in tried.items() if _helps(each, aim)]
+    return sorted(helping, key=lambda edit: -_gain(tried[edit], aim))
+
+
+def _subject(edit: Edit | Offer) -> tuple[str, ...]:
     """Two models for one agent are one idea."""
-    return edit.key.split("\t")[:2]
+    return tuple(edit.key.split("\t")[:2])
+
+
+def _middling(found: list[Offer]) -> list[list[Offer]]:
+    """For each agent, the priced models between its cheapest and its dearest."""
+    prices, agents = PRICE_TABLE["models"], dict[tuple[str, ...], list[Offer]]()
+    priced = (each for each in found if each.row == "model" and each.label in prices)
+    for offer in sorted(priced, key=lambda each: prices[each.label]["read"]):
+        agents.setdefault(_subject(offer), []).append(offer)
+    return [own[1:-1] for own in agents.values() if own[2:]]
+
+
+def _saving(tried: Tried, offer: Offer) -> float:
+    """The most that any model has saved on this agent, whatever it did to success."""
+    own = (each for edit, each in tried.items() if _subject(edit) == _subject(offer))
+    return max((_gain(each, COST) for each in own), default=0)
+
+
+def _screening(setup: Setup, found: list[Offer]) -> Job[Tried]:
+    """Most edits are changes of model, and a run takes nearly as long on fewer tasks.
+
+    So each agent first tries its cheapest and dearest models. One between them can only win on cost, and
+    saves less than the cheapest, so it is not tried once other ideas save more than that.
+    """
+    bench, start, tried = setup.bench, Run(setup), Tried()
+
+    def trying(offers: list[Offer]) -> Job[None]:
+        for offer in offers:
+            yield len(tried) / len(found)
+            with suppress(InputError):
+                edit = offer.edit()
+                tried[edit] = Comparison(start, Run(setup.change({bench.contrast: edit.design})))
+
+    agents = _middling(found)
+    later = {each.key for own in agents for each in own}
+    yield from trying([each for each in found if each.key not in later])
+    for own in sorted(agents, key=lambda own: -_saving(tried, own[0])):
+        most = _saving(tried, own[0])
+        ahead = {_subject(edit) for edit in _ranked(tried, COST) if _gain(tried[edit], COST) > most}
+        if len(ahead) < CONTENDERS:
+            yield from trying(own)
+    return tried
 
 
 def improving(setup: Setup, models: Sequence[str] = ()) -> Job[list[Suggestion]]:
@@ -55,16 +105,8 @@ def improving(setup: Setup, models: Sequence[str] = ()) -> Job[list[Suggestion]]
     found = [
         each for each in offers(setup.effective, models, distinct=True) if each.row != "reasoning_tokens"
     ]
-    start, tried = Run(other), []
-    for index, offer in enumerate(found):
-        yield SCREENING * index / len(found)
-        with suppress(InputError):
-            edit = offer.edit()
-            tried.append((edit, Comparison(start, Run(other.change({bench.contrast: edit.design})))))
-    queues = {}
-    for aim in bench.deciding_metrics:
-        yield SCREENING
-        queues[aim] = _ranked(tried, aim)
+    tried = yield from part(_screening(other, found), 0, SCREENING)
+    queues = {aim: iter(_ranked(tried, aim)) for aim in bench.deciding_metrics}
     own, chosen = (yield from part(running(setup), SCREENING, SCREENING)), list[Suggestion]()
     for aim in bench.deciding_metrics * SUGGESTIONS:
         if len(chosen) == SUGGESTIONS:
