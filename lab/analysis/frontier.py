@@ -11,6 +11,12 @@ from lab.core.measures.units import counted
 from lab.core.tables import Table
 
 
+def reading(design: Candidate, metric: Metric) -> str:
+    """A figure, with its plausible range if it has one."""
+    figure, span = design.show(metric)
+    return f"{figure} ({span})" if span else figure
+
+
 @dataclass(frozen=True)
 class Frontier:
     advice: Recommendation
@@ -47,12 +53,12 @@ class Frontier:
     @cached_property
     def _table(self) -> Table:
         rows = [
-            [each.name, *(each.show(metric)[0] for metric in TRADED), "yes" * (each in self.advice.frontier)]
+            [each.name, *(reading(each, metric) for metric in TRADED), "yes" * (each in self.advice.frontier)]
             for each in self.designs
         ]
         footer = (
             "Filled dots are on the frontier: no other design is as good on success, cost and latency at "
-            "once. Lettered ones are the options, with their plausible ranges. Between the rest, a small "
-            "gap may be luck."
+            "once. Lettered ones are the options, whose plausible ranges are in the table. A small gap may "
+            "be luck."
         )
         return Table(self.title, ["Design", *(each.label for each in TRADED), "Frontier"], rows, footer)

@@ -12,7 +12,13 @@ from lab.ui.job_queue import JobQueue
 class Editor:
     def __init__(self, session: Session, queue: JobQueue) -> None:
         self.session, self.queue = session, queue
-        self.picked: tuple[Any, ...] = ()  # what the panel shows: its kind, and then which
+        self._picked: tuple[Any, ...] = ()
+        self._place = session.place
+
+    @property
+    def picked(self) -> tuple[Any, ...]:
+        """What the panel shows: its kind, and then which. A challenge must not open on its own answers."""
+        return self._picked if self._place == self.session.place else ()
 
     @property
     def models(self) -> Sequence[str]:
@@ -22,12 +28,12 @@ class Editor:
         return Canvas(self.session, self.queue, self.picked, self.models)
 
     def show(self, on: bool) -> None:
-        self.picked = ()
+        self.select([])
         if self.session.bench.drawing:
             self.session.show_canvas(on)
 
     def select(self, part: list[Any]) -> None:
-        self.picked = tuple(part)
+        self._picked, self._place = tuple(part), self.session.place
 
     def edit(self, key: str) -> None:
         session = self.session
@@ -38,4 +44,4 @@ class Editor:
             return  # the second half of a double click
         session.move(session.layers.change({session.bench.contrast: offer.edit().design}), edited=True)
         if self.picked[:1] in (("domain",), ("join",)):
-            self.picked = ()
+            self.select([])

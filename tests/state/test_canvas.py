@@ -12,6 +12,7 @@ from lab.analysis.improving import improving
 from lab.benches.architectures.design_files import DESIGNS
 from lab.cli import listings
 from lab.core.jobs import finish
+from lab.core.run import Run
 from lab.state.links import read_link
 from lab.ui import design_exports
 from lab.ui.canvas import percentages
@@ -106,6 +107,14 @@ def test_a_challenge_is_played_on_the_canvas_with_its_own_models():
     assert Tab(tab.link).digest == tab.digest
 
 
+def test_suggestions_do_not_follow_the_reader_into_a_challenge_or_its_next_part():
+    tab = drawn().do("select", part=["improve"])
+    assert "The best single edits" in tab.text
+    assert "The best single edits" not in tab.do("challenge", name="budget-cut").text
+    assert "The best single edits" in tab.do("select", part=["improve"]).type(architecture="swarm").text
+    assert "The best single edits" not in tab.do("advance").text
+
+
 def test_percentages_add_up():
     assert percentages([1, 1, 1, 0]) == [34, 33, 33, 0]
     assert percentages([0, 0]) == [0, 0]
@@ -120,6 +129,15 @@ def test_a_suggestion_does_what_it_says():
         assert each.comparison.difference(each.aim).verdict == "better"
         assert each.comparison.differences["success"].verdict != "worse"
     assert tab.do("edit", key=found[0].edit.key).digest == found[0].comparison.second.digest
+
+
+def test_dropping_losing_models_early_saves_runs_and_changes_no_suggestion(monkeypatch):
+    setup, runs = lab.run(architecture="hierarchy", verifier=True).setup, []
+    monkeypatch.setattr("lab.analysis.improving.Run", lambda setup: runs.append(setup) or Run(setup))
+    quick, count = [each.edit for each in finish(improving(setup))], len(runs)
+    monkeypatch.setattr("lab.analysis.improving._middling", lambda _: [])
+    assert [each.edit for each in finish(improving(setup))] == quick
+    assert count < len(runs) - count
 
 
 def test_the_first_suggestion_mends_a_design_that_never_works():

@@ -73,8 +73,10 @@ def test_the_frontier_holds_every_design_and_is_the_same_each_time():
     assert html.escape(advice.plot().finding, quote=False) in lab.report(advice).replace("&#39;", "'")
 
 
-def test_the_frontiers_dots_fill_its_axes_however_long_the_whiskers():
-    plot = lab.recommend(tools=128, vary="architecture", tasks=60).plot().bokeh()
+def test_the_frontiers_dots_fill_its_axes_however_wide_the_plausible_ranges():
+    advice = lab.recommend(tools=128, vary="architecture", tasks=60)
+    plot, (figure,) = advice.plot().bokeh(), advice.plot().figures
+    assert re.fullmatch(r"\S+ \(.+\)", figure.subject.table().rows[0][1])
     for axis, span in ("x", plot.x_range), ("y", plot.y_range):
         dots = targets(plot)[axis]
         assert max(dots) - min(dots) > 0.75 * (span.end - span.start)

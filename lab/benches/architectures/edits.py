@@ -101,9 +101,8 @@ def team_offers(values: Values, name: str) -> Iterator[Offer]:
         now = routes.headcount(pool, values["specialists"])
         for count in sorted({each for each in (1, 2, 3, 4, now, served * pool.works) if 0 < each <= served}):
             label = "One per domain" if 1 < count == served and pool.works else str(count)
-            words = f"Make {who} {label.lower() if count > 1 else 'one agent'}" + " agents" * (
-                count > 1 and label.isdigit()
-            )
+            team = "one agent" if count == 1 else f"{count} agents" if label.isdigit() else label.lower()
+            words = f"{'Split' if count > now else 'Merge'} {who} into {team}"
             divide = partial(moves.divide, values, name, count)
             yield Offer(_key("count", name, count), words, "count", label, divide, count == now)
         first = any(stage.entry is pool for stage in routes.stages)

@@ -13,7 +13,6 @@ from bokeh.models import (
     Plot,
     ResetTool,
     Scatter,
-    Segment,
     ZoomInTool,
     ZoomOutTool,
 )
@@ -21,29 +20,27 @@ from bokeh.models.annotations.geometry import Span
 
 from lab.analysis.candidates import TRADED, Candidate
 from lab.analysis.curves import WIDE
-from lab.analysis.frontier import Frontier
+from lab.analysis.frontier import Frontier, reading
 from lab.core.measures.metrics import COST, SUCCESS_RATE
 from lab.ui.decision_charts import MARKS
 from lab.ui.plots import style
 from lab.ui.plots.style import HEIGHT, add, add_label
 
 NARROWEST = 240  # pixels of frame, at which the letters must still stand apart
+LINE_LABEL = 90, 16  # pixels
 CORNERS = (13, -12), (-13, -12), (13, 13), (-13, 13), (0, -26), (0, 27)
+Pair = tuple[float, float]
 
 
-def _point(design: Candidate) -> tuple[float, float]:
+def _point(design: Candidate) -> Pair:
     return design.figure(COST.name).value or 0, design.figure(SUCCESS_RATE.name).value or 0
-
-
-def _ends(design: Candidate, name: str) -> list[float]:
-    return [end for end in design.plausible(name) or () if end is not None]
 
 
 def draw(frontier: Frontier, theme: str) -> Plot:
     colours, advice, designs = style.palette(theme), frontier.advice, frontier.designs
     xs, ys = ([_point(each)[axis] for each in designs] for axis in (0, 1))
     least = [advice.question.min_success] if advice.question.min_success else []
-    # The axes fit the dots. A plausible range can be many times their spread, so its whisker may run off.
+    # A plausible range can be many times the spread of the dots, so it is left to the tooltip and the table.
     wide = min(xs, default=0) > 0 and max(xs) / min(xs) >= WIDE
     x = (min(xs) / 1.4, max(xs) * 1.2) if wide else style.padded(xs)
     y = style.padded([*ys, *least], most=1)
@@ -58,8 +55,12 @@ def draw(frontier: Frontier, theme: str) -> Plot:
         plot.add_layout(
             Span(location=bound, dimension="width", line_color=colours["faint"], line_dash="dashed")
         )
-        look: dict[str, Any] = {"anchor": "bottom_right", "x_offset": -2, "text_font_style": "normal"}
-        add_label(plot, "least success", x[1], bound, colours["faint"], clipped=True, **look)
+        anchor = _clearest(
+            [_pixels(_point(each), x, y, wide) for each in designs], _pixels((x[0], bound), x, y, wide)[1]
+        )
+        right = anchor.endswith("right")
+        look: dict[str, Any] = {"anchor": anchor, "x_offset": -2 if right else 4, "text_font_style": "normal"}
+        add_label(plot, "least success", x[right], bound, colours["faint"], clipped=True, **look)
 
     def add_dots(shown: list[Candidate], colour: str, size: int) -> None:
         for filled in False, True:
@@ -72,12 +73,6 @@ def draw(frontier: Frontier, theme: str) -> Plot:
     options = {MARKS[index]: each for index, each in enumerate(advice.options) if each.feasible}
     for (mark, design), (across, down) in zip(options.items(), _corners(options, x, y, wide), strict=True):
         colour, (cost, success) = style.design_colour(colours, MARKS.index(mark) - 1), _point(design)
-        costs, shares = _ends(design, COST.name) or [cost], _ends(design, SUCCESS_RATE.name) or [success]
-        whiskers = Segment(
-            x0="x0", y0="y0", x1="x1", y1="y1", line_color=colour, line_alpha=0.4, line_width=1.5
-        )
-        ends = {"x0": [costs[0], cost], "x1": [costs[-1], cost], "y0": [success, shares[0]]}
-        add(plot, whiskers, "underlay", **ends, y1=[success, shares[-1]])
         add_dots([design], colour, 11)
         offsets = {
             "x_offset": across * (1.5 if len(mark) > 1 else 1),
@@ -85,7 +80,7 @@ def draw(frontier: Frontier, theme: str) -> Plot:
             **style.backed(colours),
         }
         add_label(plot, mark, cost, success, colour, clipped=True, anchor="center", **offsets)
-    readings = [(each.label, [_reading(*design.show(each)) for design in designs]) for each in TRADED]
+    readings = [(each.label, [reading(design, each) for design in designs]) for each in TRADED]
     style.add_targets(
         plot,
         Scatter(x="x", y="y", size=20),
@@ -98,20 +93,30 @@ def draw(frontier: Frontier, theme: str) -> Plot:
     return plot
 
 
-def _reading(figure: str, span: str) -> str:
-    return f"{figure} ({span})" if span else figure
-
-
-def _corners(
-    options: dict[str, Candidate], x: tuple[float, float], y: tuple[float, float], wide: bool
-) -> list[tuple[int, int]]:
-    """For each letter, the first side of its dot that is clear of the other options and their letters."""
+def _pixels(point: Pair, x: Pair, y: Pair, wide: bool) -> Pair:
+    """From the top left of the narrowest frame."""
     along: Callable[[float], float] = math.log if wide else float
     first, last = map(along, x)
-    dots = [
-        (NARROWEST * (along(cost) - first) / (last - first), HEIGHT * (y[1] - success) / (y[1] - y[0]))
-        for cost, success in map(_point, options.values())
-    ]
+    return NARROWEST * (along(point[0]) - first) / (last - first), HEIGHT * (y[1] - point[1]) / (y[1] - y[0])
+
+
+def _clearest(dots: list[Pair], line: float) -> str:
+    """The anchor that puts a level line's label inside the frame and over the fewest dots."""
+    width, height = LINE_LABEL
+    covered = {
+        f"{edge}_{side}": sum(
+            abs(across - end) < width and abs(down - middle) < height for across, down in dots
+        )
+        for edge, middle in (("bottom", line - height / 2), ("top", line + height / 2))
+        for side, end in (("right", NARROWEST), ("left", 0))
+        if height / 2 <= middle <= HEIGHT - height / 2
+    }
+    return min(covered, key=covered.__getitem__)
+
+
+def _corners(options: dict[str, Candidate], x: Pair, y: Pair, wide: bool) -> list[tuple[int, int]]:
+    """For each letter, the first side of its dot that is clear of the other options and their letters."""
+    dots = [_pixels(_point(each), x, y, wide) for each in options.values()]
     taken, chosen = list(dots), []
     for left, top in dots:
         spots = {corner: (left + corner[0], top + corner[1]) for corner in CORNERS}

@@ -6,7 +6,8 @@ const redrawn = new MutationObserver(() => {
   redrawn.disconnect();
   const picked = document.querySelector('#cv-tree [aria-expanded="true"]');
   // The style sheet gives it a margin only where the edits cover the tree.
-  if (picked && Number.parseFloat(getComputedStyle(picked).scrollMarginBottom)) picked.scrollIntoView({ block: "nearest" });
+  if (!picked || !Number.parseFloat(getComputedStyle(picked).scrollMarginBottom)) return;
+  for (const each of [picked.closest(".node"), picked]) each?.scrollIntoView({ block: "nearest" }); // its whole card, if that fits
 });
 
 /** Call it as an action is sent. */

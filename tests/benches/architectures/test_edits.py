@@ -70,9 +70,9 @@ def test_each_edit_has_its_own_key_and_words_and_changes_the_design(start):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("swarm", ["Make the agent one per domain"]),
-        ("router", ["Put a router over the agent", "Make the agent one per domain"]),
-        ("router", ["Make the agent one per domain", "Put a router over the agents"]),
+        ("swarm", ["Split the agent into one per domain"]),
+        ("router", ["Put a router over the agent", "Split the agent into one per domain"]),
+        ("router", ["Split the agent into one per domain", "Put a router over the agents"]),
         ("single", ["Give Billing to a new agent", "Remove the billing agent"]),
         ("single", ["Give Billing to a new agent", "Give Billing to the agent"]),
         ("single", ["Put a supervisor over the agent", "Remove the supervisor"]),
