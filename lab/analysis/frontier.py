@@ -10,6 +10,8 @@ from lab.core.measures.metrics import COST, SUCCESS_RATE, Metric
 from lab.core.measures.units import counted
 from lab.core.tables import Table
 
+MARKS = "Now", "A", "B", "C", "D"  # of the options, in tables and charts
+
 
 def reading(design: Candidate, metric: Metric) -> str:
     """A figure, with its plausible range if it has one."""
@@ -47,13 +49,22 @@ class Frontier:
             f"Today's is {'on' if today in best else 'not on'} it."
         )
 
+    def letter(self, design: Candidate) -> str:
+        """What goes before its name, if its dot has a letter."""
+        options = zip(MARKS[1:], self.advice.options[1:], strict=False)
+        return next((f"{mark}: " for mark, each in options if each is design), "")
+
     def table(self) -> Table:
         return self._table
 
     @cached_property
     def _table(self) -> Table:
         rows = [
-            [each.name, *(reading(each, metric) for metric in TRADED), "yes" * (each in self.advice.frontier)]
+            [
+                self.letter(each) + each.name,
+                *(reading(each, metric) for metric in TRADED),
+                "yes" * (each in self.advice.frontier),
+            ]
             for each in self.designs
         ]
         footer = (

@@ -6,13 +6,12 @@ from typing import NamedTuple
 from lab.analysis import breakdowns
 from lab.analysis.advice_map import AdviceMap
 from lab.analysis.candidates import Candidate
+from lab.analysis.frontier import MARKS
 from lab.analysis.recommendation import Recommendation
 from lab.analysis.sensitivity import Effect, Sensitivity
 from lab.core.measures.metrics import COST, Metric
 from lab.core.measures.units import counted
 from lab.core.settings import Value
-
-MARKS = "Now", "A", "B", "C", "D"  # of the options, in the table and on the map
 
 
 class Scale:

@@ -77,6 +77,7 @@ def test_the_frontiers_dots_fill_its_axes_however_wide_the_plausible_ranges():
     advice = lab.recommend(tools=128, vary="architecture", tasks=60)
     plot, (figure,) = advice.plot().bokeh(), advice.plot().figures
     assert re.fullmatch(r"\S+ \(.+\)", figure.subject.table().rows[0][1])
+    assert figure.subject.table().rows[1][0] == f"A: {advice.options[1].name}"
     for axis, span in ("x", plot.x_range), ("y", plot.y_range):
         dots = targets(plot)[axis]
         assert max(dots) - min(dots) > 0.75 * (span.end - span.start)

@@ -20,9 +20,8 @@ from bokeh.models.annotations.geometry import Span
 
 from lab.analysis.candidates import TRADED, Candidate
 from lab.analysis.curves import WIDE
-from lab.analysis.frontier import Frontier, reading
+from lab.analysis.frontier import MARKS, Frontier, reading
 from lab.core.measures.metrics import COST, SUCCESS_RATE
-from lab.ui.decision_charts import MARKS
 from lab.ui.plots import style
 from lab.ui.plots.style import HEIGHT, add, add_label
 
