@@ -10,6 +10,14 @@ from lab.core.measures.metrics import COST, SUCCESS_RATE, Metric
 from lab.core.measures.units import counted
 from lab.core.tables import Table
 
+MARKS = "Now", "A", "B", "C", "D"  # of the options, in tables and charts
+
+
+def reading(design: Candidate, metric: Metric) -> str:
+    """A figure, with its plausible range if it has one."""
+    figure, span = design.show(metric)
+    return f"{figure} ({span})" if span else figure
+
 
 @dataclass(frozen=True)
 class Frontier:
@@ -41,18 +49,27 @@ class Frontier:
             f"Today's is {'on' if today in best else 'not on'} it."
         )
 
+    def letter(self, design: Candidate) -> str:
+        """What goes before its name, if its dot has a letter."""
+        options = zip(MARKS[1:], self.advice.options[1:], strict=False)
+        return next((f"{mark}: " for mark, each in options if each is design), "")
+
     def table(self) -> Table:
         return self._table
 
     @cached_property
     def _table(self) -> Table:
         rows = [
-            [each.name, *(each.show(metric)[0] for metric in TRADED), "yes" * (each in self.advice.frontier)]
+            [
+                self.letter(each) + each.name,
+                *(reading(each, metric) for metric in TRADED),
+                "yes" * (each in self.advice.frontier),
+            ]
             for each in self.designs
         ]
         footer = (
             "Filled dots are on the frontier: no other design is as good on success, cost and latency at "
-            "once. Lettered ones are the options, with their plausible ranges. Between the rest, a small "
-            "gap may be luck."
+            "once. Lettered ones are the options, whose plausible ranges are in the table. A small gap may "
+            "be luck."
         )
         return Table(self.title, ["Design", *(each.label for each in TRADED), "Frontier"], rows, footer)
