@@ -43,7 +43,7 @@ def contributions(before: Run, after: Run, metric: Metric) -> list[Contribution]
 def _by_cause(before: Run, after: Run) -> dict[Factor, float]:
     amounts = {}
     for cause in after.setup.bench.causes:
-        old, new = (float(np.mean(run.outcomes["cause"] == cause.code)) for run in (before, after))
+        old, new = (run.losses[cause] / len(run.outcomes["cause"]) for run in (before, after))
         failures = f"“{cause.label.lower()}” failures"
         amounts[Factor(cause.name, f"fewer {failures}", f"more {failures}")] = old - new
     return amounts

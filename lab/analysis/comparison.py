@@ -41,6 +41,7 @@ class Comparison:
         self.metrics = [each for each in second.setup.metrics if each in first.setup.metrics]
         # The same tasks with the same luck, so that much of the noise cancels.
         self.paired = (first.seeds, first.setup.tasks) == (second.seeds, second.setup.tasks)
+        self._differences: dict[Metric, Difference] = {}
 
     @cached_property
     def _alike(self) -> bool:
@@ -49,6 +50,11 @@ class Comparison:
         return old.keys() == new.keys() and all(np.array_equal(old[name], new[name]) for name in old)
 
     def difference(self, metric: Metric) -> Difference:
+        if metric not in self._differences:
+            self._differences[metric] = self._judge(metric)
+        return self._differences[metric]
+
+    def _judge(self, metric: Metric) -> Difference:
         if self._alike and self.first.sample(metric.name).estimate.value is not None:
             return judge(metric, Estimate(0.0, 0.0, 0.0))
         samples = self.first.sample(metric.name), self.second.sample(metric.name)

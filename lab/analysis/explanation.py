@@ -17,15 +17,11 @@ LEADING_SHARE, LEADING_MARGIN = 0.5, 1.2
 OVERSHOOT = 1.25  # a part this many times the change needs the part that offsets it beside it
 
 
-def _losses(run: Run) -> dict[Cause, int]:
-    return {cause: int((run.outcomes["cause"] == cause.code).sum()) for cause in run.setup.bench.causes}
-
-
 def blocked_by(run: Run) -> Cause | None:
     """The provider's refusal that keeps a setup from working at all."""
     if not run.outcomes["cause"].all():
         return None
-    lost = _losses(run)
+    lost = run.losses
     worst = max(lost, key=lost.__getitem__)
     return worst if worst.refusal else None
 
@@ -39,7 +35,7 @@ def describe(run: Run) -> str:
         return f"Over {run.setup.sampling_words()}, {figures}."
     if cause := blocked_by(run):
         return f"No task can finish, because of “{cause.label.lower()}”. {cause.help}"
-    codes, lost = run.outcomes["cause"], _losses(run)
+    codes, lost = run.outcomes["cause"], run.losses
     worst = max(lost, key=lost.__getitem__)
     tasks = f"{counted(len(codes), run.setup.bench.unit)} succeed{'s' * (len(codes) == 1)}"
     words = f"{len(codes) - sum(lost.values()):,} of {tasks}."

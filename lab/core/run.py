@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab.core.engine.draws import Draws
-from lab.core.engine.outcomes import SUCCESS, Columns
+from lab.core.engine.itemising import ITEM
+from lab.core.engine.outcomes import SUCCESS, Cause, Columns
 from lab.core.engine.replay import Replay
 from lab.core.errors import InputError, quote
 from lab.core.jobs import Job, finish, part
@@ -33,9 +34,12 @@ class Run(Tabular):
         self._samples: dict[str, Sample] = {}
 
     @classmethod
-    def of_itemised(cls, setup: Setup, columns: Columns, items: Sequence[str]) -> Run:
-        """From one pass that has made the outcomes and some further `items`."""
-        run = cls(setup, (), {name: column for name, column in columns.items() if name not in items})
+    def of_itemised(cls, setup: Setup, columns: Columns | None = None) -> Run:
+        """From one pass that makes both the outcomes and the accounts' columns."""
+        if not setup.bench.itemise:
+            return cls(setup)
+        columns = columns or finish(_simulate(setup, [setup.seed], setup.bench.itemise))
+        run = cls(setup, (), {name: column for name, column in columns.items() if not ITEM.fullmatch(name)})
         run.itemised = run.outcomes | {name: columns[name] for name in run._items}
         return run
 
@@ -57,6 +61,13 @@ class Run(Tabular):
     def metrics(self) -> dict[str, Estimate]:
         """Each metric's `value`, `low` and `high`."""
         return {metric.name: self.sample(metric.name).estimate for metric in self.setup.metrics}
+
+    @cached_property
+    def losses(self) -> dict[Cause, int]:
+        """How many tasks each cause has failed."""
+        causes = self.setup.bench.causes
+        counts = np.bincount(self.outcomes["cause"].astype(np.intp), minlength=len(causes) + 1).tolist()
+        return {cause: counts[cause.code] for cause in causes}
 
     @cached_property
     def itemised(self) -> Columns:

@@ -17,7 +17,6 @@ import lab
 from lab import benches
 from lab.analysis import breakdowns
 from lab.cli import main
-from lab.core.engine.draws import Draws
 from lab.core.measures.metrics import COST, LATENCY
 from lab.core.settings import OURS
 from lab.core.setup import Setup
@@ -156,11 +155,8 @@ def test_a_replay_equals_its_row(bench, data):
 @given(data=st.data())
 def test_an_account_comes_from_the_same_run_and_adds_up_in_every_row(bench, data):
     run = lab.Run(setup := data.draw(setups(bench)))
-    if bench.itemise:
-        again = lab.Run(
-            setup, outcomes=bench.itemise(setup.instance(), Draws.for_tasks([setup.seed], range(40)))
-        )
-        assert again.digest == run.digest
+    at_once = lab.Run.of_itemised(setup)
+    np.testing.assert_equal((at_once.outcomes, at_once.itemised), (run.outcomes, run.itemised))
     assert all((column == np.rint(column)).all() for column in run.itemised.values())
     for metric, total in (COST, "cost_nanodollars"), (LATENCY, "latency_ns"):
         parts = [run.itemised[name] for line in bench.accounts[metric.name].lines for name in line.amounts]

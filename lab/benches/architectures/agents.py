@@ -31,7 +31,12 @@ class Member(Agent):
     @cached_property
     def over_tool_limit(self) -> bool:
         """In any task."""
-        return bool(0 < self.traits.tool_limit < np.max(self.offered))
+        return bool(0 < self.traits.tool_limit < np.asarray(self.offered).max())
+
+    @cached_property
+    def longest_prefix(self) -> float:
+        """In any task."""
+        return float(np.asarray(self.prefix_tokens).max())
 
     @cached_property
     def unbilled(self) -> Member:

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lab.benches.architectures.agents import Member
 from lab.benches.architectures.design import Link
-from lab.core.engine.calls import Amount, CacheUse, at
+from lab.core.engine.calls import Amount, add_at, at
 from lab.core.engine.draws import Floats, Rows
 
 
@@ -49,7 +48,7 @@ class Context:
     results: Results | None  # counted only if some agent may compact them
     tokens: Floats  # of history
     received: Floats  # the history that its agent was handed
-    cached: Floats  # how much of the request the last call left in the cache
+    cached: Floats  # how much of the request the last call offered to the cache
     unseen: Floats  # how much longer the whole conversation is: the callees' steps, less the calls to them
     sent: Floats  # how much of a callee's history came from its caller
     shortlists: Floats  # how many its agent has loaded, with tool search
@@ -78,13 +77,12 @@ class Context:
         self.waiting = before
 
     def grow(self, rows: Rows, tokens: Amount) -> None:
-        if isinstance(tokens, np.ndarray) or tokens:
-            np.add.at(self.tokens, rows, tokens if isinstance(tokens, np.ndarray) else float(tokens))
+        add_at(self.tokens, rows, tokens)
 
-    def add_result(self, rows: Rows, tokens: int) -> None:
-        self.grow(rows, tokens)
+    def note_result(self, rows: Rows, tokens: int) -> None:
+        """So much of what it has just grown by is a tool's result."""
         if self.results:
-            self.results.tokens[rows] += tokens
+            add_at(self.results.tokens, rows, tokens)
 
     def load(self, rows: Rows, tokens: Amount) -> None:
         self.grow(rows, tokens)
@@ -139,15 +137,3 @@ class Context:
                 own.tokens += after.tokens - before.tokens
                 own.unseen += after.unseen - before.unseen
         np.maximum(self.left_at, branch.left_at, out=self.left_at)
-
-    def use_cache(
-        self, agent: Member, rows: Rows, history: Floats, warm: Amount, coverage: float
-    ) -> CacheUse:
-        """Where it is `warm`, other tasks have kept the agent's tools and prompt there."""
-        traits, prefix = agent.traits, at(agent.prefix_tokens, rows)
-        found = np.maximum(self.cached[rows], prefix * (prefix >= traits.cache_minimum) * warm)
-        read = prefix + history
-        self.cached[rows] = kept = read * (read >= traits.cache_minimum)
-        price = agent.rates.picodollars_per_token_read
-        on_read, on_write = round(price * (traits.cache_read - 1)), round(price * (traits.cache_write - 1))
-        return CacheUse(found * (found >= traits.cache_minimum), kept, on_read, on_write, coverage)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from lab.benches.architectures.agents import Roster
+from lab.benches.architectures.billing import LUCK
 from lab.benches.architectures.causes import REJECTED
 from lab.benches.architectures.interpreter import Attempt, steps
 from lab.benches.architectures.settings import Settings
-from lab.benches.architectures.tasks import LUCK, Tasks
+from lab.benches.architectures.tasks import Tasks
 from lab.core.engine.calls import Ledger
 from lab.core.engine.draws import Draws
 from lab.core.engine.itemising import ItemisingLedger, ledger_accounts
@@ -22,10 +23,14 @@ def simulate(settings: Settings, draws: Draws) -> Columns:
     return next(simulate_breadths(settings, draws, [settings.breadth]))
 
 
-def simulate_breadths(settings: Settings, draws: Draws, breadths: Sequence[int]) -> Iterator[Columns]:
-    """The columns of each breadth, in rising order."""
+def simulate_breadths(
+    settings: Settings, draws: Draws, breadths: Sequence[int], ledger: Ledger | None = None
+) -> Iterator[Columns]:
+    """The columns of each breadth, in rising order. The `ledger` is for the first trial."""
     trials = [
-        carry_out(Tasks(settings, draws, Ledger(len(draws)), trial), breadths)
+        carry_out(
+            Tasks(settings, draws, ledger if ledger and not trial else Ledger(len(draws)), trial), breadths
+        )
         for trial in range(settings.trials)
     ]
     for first, *others in zip(*trials, strict=True):
@@ -39,9 +44,7 @@ def simulate_breadths(settings: Settings, draws: Draws, breadths: Sequence[int])
 
 
 def itemise(settings: Settings, draws: Draws) -> Columns:
-    return next(
-        carry_out(Tasks(settings, draws, ItemisingLedger(len(draws), [LUCK])), [settings.breadth])
-    ).outcomes()
+    return next(simulate_breadths(settings, draws, [settings.breadth], ItemisingLedger(len(draws), [LUCK])))
 
 
 def record(settings: Settings, draws: Draws) -> list[Moment]:

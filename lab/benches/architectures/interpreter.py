@@ -226,7 +226,7 @@ class Attempt:
         pool = stages[-1].entry
         if not (pool.verifies or settings.verifier):
             return rows[:0]
-        shown, began = self.history.copy(), tasks.ledger.clock()
+        shown, began = self.history.copy(), tasks.clock()
         if pool.verifies and (link := stages[-2].exit):
             self._pass_on(link, rows, shown, settings.answer_tokens)
         else:

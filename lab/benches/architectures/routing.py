@@ -205,7 +205,7 @@ class Subtask:
             self.relay(rows, turn)
             rows = tasks.going(rows)
         else:
-            tasks.replies.note(rows, tasks.ledger.clock())
+            tasks.replies.note(rows, tasks.clock())
         tasks.await_user(caller, rows, history, self.number, turn)
         history.grow(rows, settings.user_tokens)
         replying = Call(caller, "reply", settings.user_tokens, coordinates=True, link=link.number)

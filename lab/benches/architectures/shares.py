@@ -8,10 +8,11 @@ import numpy as np
 
 from lab.benches.architectures import causes, design_files, engine
 from lab.benches.architectures.agents import VERIFIER, Member
+from lab.benches.architectures.billing import LUCK
 from lab.benches.architectures.context import Context
 from lab.benches.architectures.design import Design, Link
 from lab.benches.architectures.settings import Settings
-from lab.benches.architectures.tasks import LUCK, Tasks
+from lab.benches.architectures.tasks import Tasks
 from lab.core import cache
 from lab.core.engine.accounts import Factor
 from lab.core.engine.batch import Line
@@ -54,8 +55,7 @@ class SharingLedger(ItemisingLedger):
     def add(self, call: Call, rows: Rows, history: Amount, times: Amount = 1.0) -> None:
         super().add(call, rows, history, times)
         if isinstance(call.agent, Member):  # and not the program, which takes neither time nor money
-            self.callers[rows] = own = self.place(call.agent)
-            self._last = self.ledgers[call.link or own]
+            self._last = self.ledgers[call.link or self.place(call.agent)]
             self._last.add(call, rows, history, times)
 
     def delay(self, rows: Rows, nanoseconds: Amount, why: Factor) -> None:
@@ -101,11 +101,13 @@ class SharedTasks(Tasks):
     def shorten(
         self, agent: Member, rows: Rows, context: Context, line: Line | None, harmless: bool = False
     ) -> Rows:
-        """Masking takes no call, and can still lose a detail."""
+        """This comes before every call, and masking can lose a detail without one."""
         self.ledger.callers[rows] = self.ledger.place(agent)
         return super().shorten(agent, rows, context, line, harmless)
 
     def lose(self, rows: Rows, cause: Cause, link: Link | None = None) -> None:
+        if not rows.size:
+            return
         fresh = self.sound(rows)
         if cause is causes.REJECTED:  # a verifier is not to blame for an answer that was wrong
             fresh = fresh[~self._flawed[fresh]]
@@ -124,13 +126,13 @@ def shares(setup: Setup) -> dict[Part, Share]:
     sums = []
     for start in range(0, setup.tasks, CHUNK):
         tasks = SharedTasks(settings, draws[start : start + CHUNK])
-        next(engine.carry_out(tasks, [settings.breadth]))
+        outcomes = next(engine.carry_out(tasks, [settings.breadth])).outcomes()
         blamed = [tasks.blame[:, tasks.cause == cause.code].sum(1) for cause in causes.CAUSES]
         bills = [each.columns() for each in tasks.ledger.ledgers]
         spent = [[each[name].sum() / NANO for each in bills] for name in ("cost_nanodollars", "latency_ns")]
         sums.append([*spent, *blamed])
     if len(sums) == settings.trials == 1:
-        cache.keep(Run.of_itemised(setup, tasks.outcomes(), tasks.ledger.items))
+        cache.keep(Run.of_itemised(setup, outcomes))
     means = (np.sum(sums, 0) / setup.tasks).T.tolist()
     return {
         part: Share(dollars, seconds, sum(lost), causes.CAUSES[lost.index(max(lost))] if any(lost) else None)

@@ -4,6 +4,7 @@
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Self, cast
@@ -12,6 +13,7 @@ import numpy as np
 
 from lab.benches.architectures import design_files
 from lab.benches.architectures.agents import Member
+from lab.benches.architectures.billing import Billing, Requests
 from lab.benches.architectures.causes import OVERFLOW, TOO_MANY_TOOLS, TROUBLE_WORDS
 from lab.benches.architectures.compaction import compact
 from lab.benches.architectures.context import Context
@@ -19,20 +21,20 @@ from lab.benches.architectures.design import Link
 from lab.benches.architectures.replies import Replies
 from lab.benches.architectures.settings import Settings
 from lab.core.engine import distributions
-from lab.core.engine.accounts import Factor
 from lab.core.engine.batch import Batch, Line
 from lab.core.engine.calls import REASONING, Amount, Call, Ledger, at
 from lab.core.engine.draws import Address, Bits, Draws, Floats, Mask, Rows
 from lab.core.engine.outcomes import Cause, Columns
+from lab.core.engine.recording import only
 from lab.core.measures import units
 
-LUCK = Factor("luck", "worse luck in call times", "better luck in call times")
+ONE = np.array(1, dtype=np.uint64)
 
 
 class Tasks(Batch):
     def __init__(self, settings: Settings, draws: Draws, ledger: Ledger, trial: int = 0) -> None:
         super().__init__(draws, ledger)
-        self.settings, self.trial = settings, trial
+        self.settings, self.trial, self.billing = settings, trial, Billing(settings, ledger)
         self.traits = draws  # what a task is, which no retry changes
         self.draws = self._luck(0)  # how this go at it turns out
         self.replies = Replies(draws)
@@ -41,6 +43,7 @@ class Tasks(Batch):
         self.workers = np.zeros((2, len(draws)))  # how many have done a subtask, and their summed `errors`
         self.redo = 1.0  # the share of its steps that this go takes
         self._long = np.zeros(len(draws), dtype=np.bool_)  # whether the last call was at long-context prices
+        self._any_long = False  # whether any call may have been
         self._counts: dict[str, Bits] = {}
         features = design_files.load(settings.architecture).features
         self._compacted = settings.compaction != "off" or "own compaction" in features
@@ -52,7 +55,9 @@ class Tasks(Batch):
             )
 
     def fork(self) -> Self:
+        self.billing.settle()
         twin = super().fork()
+        twin.billing = Billing(self.settings, twin.ledger)
         for name in "replies", "wrong_choices", "coverage", "flaws", "workers", "_long":
             setattr(twin, name, getattr(self, name).copy())
         twin._counts = {stream: counts.copy() for stream, counts in self._counts.items()}
@@ -63,7 +68,7 @@ class Tasks(Batch):
         if fresh is self.traits or not self.settings.repeat_share:
             return fresh
         return self.traits.where(
-            self.traits.uniform(self.everyone, "repeats") < self.settings.repeat_share, fresh
+            self.traits.below(self.everyone, self.settings.repeat_share, "repeats"), fresh
         )
 
     def retry(self, number: int) -> None:
@@ -73,13 +78,17 @@ class Tasks(Batch):
         if number == 1:
             self.helped = 1 - self.settings.feedback
 
-    def next_draw(self, rows: Rows, stream: str) -> Floats:
-        """For what can happen at any call, and so is addressed by how often it has come up in the task."""
+    def _count(self, rows: Rows, stream: str) -> Bits:
+        """How often something has come up in each task before this time."""
         if stream not in self._counts:
             self._counts[stream] = np.zeros(len(self.everyone), dtype=np.uint64)
-        position = self._counts[stream][rows]
-        self._counts[stream][rows] = position + np.uint64(1)
-        return self.draws.uniform(rows, stream, position=position)
+        before = self._counts[stream][rows]
+        self._counts[stream][rows] = before + ONE
+        return before
+
+    def next_draw(self, rows: Rows, stream: str) -> Floats:
+        """For what can happen at any call, and so is addressed by how often it has come up in the task."""
+        return self.draws.uniform(rows, stream, position=self._count(rows, stream))
 
     @cached_property
     def domain_order(self) -> list[Rows]:
@@ -106,18 +115,22 @@ class Tasks(Batch):
         """What a call adds to its history."""
         return call.output_tokens if self.settings.reasoning_kept else call.written_tokens
 
-    def send(self, call: Call, rows: Rows, context: Context, line: Line | None) -> Rows:
-        """Make a call that reads a context as it stands."""
+    def send(self, call: Call, rows: Rows, context: Context, line: Line | None, result: int = 0) -> Rows:
+        """Make a call that reads a context as it stands. A tool's `result` follows its output."""
         agent = cast(Member, call.agent)
         traits = agent.traits
         if agent.over_tool_limit:
-            allowed = np.broadcast_to(at(agent.offered, rows) <= traits.tool_limit, rows.shape)
+            allowed = np.full(rows.size, at(agent.offered, rows) <= traits.tool_limit)
             rows = self._refuse(agent, rows, allowed, TOO_MANY_TOOLS, line)
-        if traits.context_window:
-            size = at(agent.prefix_tokens, rows) + context.tokens[rows] + call.output_tokens
-            rows = self._refuse(agent, rows, size <= traits.context_window, OVERFLOW, line)
+        if not rows.size:
+            return rows
         history = context.tokens[rows]
-        if traits.long_context:
+        longest = history.max() + agent.longest_prefix if traits.context_window or traits.long_context else 0
+        if 0 < traits.context_window < longest + call.output_tokens:
+            allowed = at(agent.prefix_tokens, rows) + history + call.output_tokens <= traits.context_window
+            rows, history = self._refuse(agent, rows, allowed, OVERFLOW, line), history[allowed]
+        self._any_long |= 0 < traits.long_context < longest
+        if traits.long_context and self._any_long:
             self._long[rows] = at(agent.prefix_tokens, rows) + history > traits.long_context
         for priced, some in self._tiers(call, rows):
             self._bill(priced, some, history if some is rows else context.tokens[some], context, line)
@@ -125,9 +138,9 @@ class Tasks(Batch):
                 self.say(some, "It pays the long-context prices.")
         if line and traits.reasoning_tokens:
             self.say(rows, f"It reasons for {units.TOKENS.show(traits.reasoning_tokens)} tokens first.")
-        context.tokens[rows] = history + self.remembered(call)
+        context.tokens[rows] = history + float(self.remembered(call) + result)
         if call.tool_nanoseconds and 0 < self.lifetime(agent) * 1e9 < call.tool_nanoseconds:
-            self.expire(rows, context)
+            self.expire(agent, rows, context)
         return rows
 
     def join(self, call: Call, rows: Rows) -> None:
@@ -138,33 +151,49 @@ class Tasks(Batch):
     def _tiers(self, call: Call, rows: Rows) -> list[tuple[Call, Rows]]:
         """A call at each of its prices, with the tasks that pay those."""
         agent = cast(Member, call.agent)
-        if not (agent.traits.long_context and (long := self._long[rows]).any()):
+        if not (agent.traits.long_context and self._any_long and (long := self._long[rows]).any()):
             return [(call, rows)]
         return [(call, rows[~long]), (replace(call, agent=agent.long), rows[long])]
 
     def _bill(self, call: Call, rows: Rows, history: Floats, context: Context, line: Line | None) -> None:
-        settings, agent = self.settings, cast(Member, call.agent)
+        settings = self.settings
         if not rows.size:
             return
+        offered = None if settings.caching == "off" else self._offer(call, rows, history, context)
+        requests = Requests(
+            rows, history, offered, self._count(rows, "time") if settings.latency_spread else None
+        )
+        if not self.recording:
+            self.billing.add(call, self.draws, requests)
+            return
         self.make(call, rows, history, line)
-        if settings.caching != "off":
-            use = context.use_cache(agent, rows, history, self._warm(agent, rows), settings.cache_coverage)
-            self.ledger.use_cache(agent, rows, use)
-            if line and use.tokens.any():
-                self.say(rows, f"It finds {units.TOKENS.show(float(use.tokens[0]))} tokens in the cache.")
-        if settings.latency_spread:
-            rates, factors = agent.rates, distributions.lognormal(settings.latency_spread)
-            usual = (at(agent.prefix_tokens, rows) + history) * rates.nanoseconds_per_token_read
-            usual += rates.nanoseconds_per_call + call.output_tokens * rates.nanoseconds_per_token_written
-            factor = factors[(self.next_draw(rows, "time") * len(factors)).astype(np.intp)]
-            self.ledger.delay(rows, np.rint(usual * (factor - 1)), LUCK)
+        if (found := only(self.billing.adjust(call, self.draws, requests))) and line:
+            self.say(rows, f"It finds {units.TOKENS.show(found)} tokens in the cache.")
 
-    def _warm(self, agent: Member, rows: Rows) -> Amount:
-        """Whether another task has used this agent within its cache's lifetime. Tasks arrive at random."""
-        settings, lifetime = self.settings, agent.traits.cache_seconds
-        if settings.caching != "warm" or not (settings.traffic and lifetime):
-            return float(settings.caching == "warm")
-        return self.next_draw(rows, "warm") >= math.exp(-settings.traffic * lifetime / 3600 / agent.sharers)
+    def _offer(self, call: Call, rows: Rows, history: Floats, context: Context) -> Floats:
+        """Offer each request to the cache, and return how much of it had been offered before.
+
+        A warm cache has the agent's tools and prompt, if another task, arriving at random, has just used them.
+        """
+        settings, agent = self.settings, cast(Member, call.agent)
+        before, prefix = context.cached[rows], at(agent.prefix_tokens, rows)
+        context.cached[rows] = history + prefix
+        if settings.caching != "warm":
+            return before
+        if settings.traffic and (lifetime := agent.traits.cache_seconds):
+            idle = math.exp(-settings.traffic * lifetime / 3600 / agent.sharers)
+            prefix = prefix * (self.next_draw(rows, "warm") >= idle)
+        return np.maximum(before, prefix)
+
+    def clock(self) -> Floats:
+        self.billing.settle()
+        return self.ledger.clock()
+
+    def branches(self, count: int) -> Iterator[int]:
+        self.billing.settle()
+        for branch in super().branches(count):
+            yield branch
+            self.billing.settle()
 
     def _refuse(self, agent: Member, rows: Rows, allowed: Mask, cause: Cause, line: Line | None) -> Rows:
         """The provider turns down a request, and bills nothing. Return the rows that are allowed."""
@@ -180,25 +209,26 @@ class Tasks(Batch):
     def lifetime(self, agent: Member) -> int:
         return agent.traits.cache_seconds * (self.settings.caching != "off")
 
-    def expire(self, rows: Rows, context: Context) -> None:
-        self.say(rows[context.cached[rows] > 0], "The cache expires meanwhile.")
+    def expire(self, agent: Member, rows: Rows, context: Context) -> None:
+        if self.recording:
+            held = context.cached[rows] >= max(agent.traits.cache_minimum, 1)
+            self.say(rows[held], "The cache expires meanwhile.")
         context.cached[rows] = 0
 
     def await_user(self, agent: Member, rows: Rows, context: Context, *address: Address) -> None:
         """A user's time is exponential, and the same for every agent that waits on that turn."""
         if (lifetime := self.lifetime(agent)) and self.settings.user_seconds:
             chance = math.exp(-lifetime / self.settings.user_seconds)
-            slow = self.traits.uniform(rows, "user time", *address) < chance
-            self.expire(rows[slow], context)
+            self.expire(agent, rows[self.traits.below(rows, chance, "user time", *address)], context)
 
     def leave(self, agent: Member, rows: Rows, context: Context) -> None:
         """An agent begins to wait for those that it has called."""
         if self.lifetime(agent):
-            context.left_at[rows] = self.ledger.clock()[rows]
+            context.left_at[rows] = self.clock()[rows]
 
     def come_back(self, agent: Member, rows: Rows, context: Context) -> None:
         if lifetime := self.lifetime(agent):
-            self.expire(rows[(self.ledger.clock() - context.left_at)[rows] > lifetime * 1e9], context)
+            self.expire(agent, rows[(self.clock() - context.left_at)[rows] > lifetime * 1e9], context)
 
     # Chance
 
@@ -219,25 +249,27 @@ class Tasks(Batch):
 
     def split(self, rows: Rows, chance: Amount, stream: str, *address: Address) -> tuple[Rows, Rows]:
         """The rows in which something happens, and the rest."""
-        happens = self.draws.uniform(rows, stream, *address) < chance
+        happens = self.draws.below(rows, chance, stream, *address)
         return rows[happens], rows[~happens]
 
     def errs(self, agent: Member, rows: Rows, chance: Amount, stream: str, *address: Address) -> Rows:
         """The rows in which an agent makes a mistake that usually has this chance."""
-        return rows[self.draws.uniform(rows, stream, *address) < chance * self.proneness(agent, rows)]
+        return rows[self.draws.below(rows, chance * self.proneness(agent, rows), stream, *address)]
 
     def misrouted(self, agent: Member, rows: Rows, accuracy: float | None, *address: Address) -> Rows:
         """Calls and handoffs share these draws, so they meet the same luck."""
         if accuracy is None:
             return rows[:0]
         right = 1 - (1 - accuracy) * self.proneness(agent, rows)
-        return rows[self.draws.uniform(rows, "route", *address) >= right]
+        return rows[~self.draws.below(rows, right, "route", *address)]
 
     def lose(self, rows: Rows, cause: Cause, link: Link | None = None) -> None:
         """`link` is the one that the tasks were crossing."""
-        self.fail(rows, cause, TROUBLE_WORDS[cause])
+        if rows.size:
+            self.fail(rows, cause, TROUBLE_WORDS[cause])
 
     def outcomes(self) -> Columns:
+        self.billing.settle()
         choices = self.ledger.count("tool")
         columns = self.columns({"tool_choices": choices, "right_choices": choices - self.wrong_choices})
         columns[REASONING.column] = self.ledger.reasoning()

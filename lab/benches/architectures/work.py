@@ -11,15 +11,15 @@ from lab.benches.architectures.causes import FATAL_TOOL, OUT_OF_STEPS
 from lab.benches.architectures.context import Context
 from lab.benches.architectures.loading import Loading
 from lab.benches.architectures.story import Story
-from lab.benches.architectures.tasks import Tasks
+from lab.benches.architectures.tasks import ONE, Tasks
 from lab.core.engine import distributions
 from lab.core.engine.batch import Line
-from lab.core.engine.calls import Amount, Call, at
+from lab.core.engine.calls import Amount, Call, add_at, at
 from lab.core.engine.draws import Bits, Mask, Rows
 
 # A tool choice's address is its step in the high half of one number and its attempt in the low half.
-STEP_SHIFT = np.uint64(32)
-ATTEMPT_BITS = np.uint64(2**32 - 1)
+STEP_SHIFT = np.array(32, dtype=np.uint64)
+ATTEMPT_BITS = np.array(2**32 - 1, dtype=np.uint64)
 LOOKS_AGAIN = "extra work: with only a summary, it looks again at what others have seen."
 Relay = Callable[[Rows, int], None]  # carries a turn between the user and an agent that cannot reach them
 
@@ -79,7 +79,7 @@ class Work:
             if relay:
                 relay(asking, turn)
             else:
-                tasks.replies.note(asking, tasks.ledger.clock())
+                tasks.replies.note(asking, tasks.clock())
             tasks.await_user(self.agent, asking, self.context, self.subtask, turn)
         return tasks.going(rows)
 
@@ -90,7 +90,7 @@ class Work:
         crowding = settings.accuracy_slope * np.log(np.maximum(held / settings.easy_tools, 1))
         least_error = 1 - settings.best_accuracy + crowding + penalty * self.agent.prefix_tokens
         end: Bits = self._steps(rows).astype(np.uint64) << STEP_SHIFT
-        may_refuse = self.agent.traits.context_window or self.agent.over_tool_limit
+        needed = self._steps(rows, extra=False) if tasks.recording else None
         working, position, taken = rows, np.zeros_like(end), 0
         while True:
             going = (position < end).nonzero()[0]
@@ -98,83 +98,87 @@ class Work:
                 working, position, end = working[going], position[going], end[going]
             if not working.size or 0 < settings.step_budget == taken:
                 break
-            joins = self._joins(working, position)
-            calling = working if joins is None else working[~joins]
-            calling = tasks.shorten(self.agent, calling, self.context, self._line())
+            calling, along = self._parted(working, position) if taken else (working, working[:0])
+            line = self._line() if calling.size else None
+            choosing = tasks.shorten(self.agent, calling, self.context, line)
             error = self.context.tokens[working]
             error *= penalty
             error += at(least_error, working)
-            error *= tasks.proneness(self.agent, working)
-            accuracy = np.maximum(1 - error, settings.accuracy_floor)
-            if joins is not None and calling.size < working.size:
-                self._choose_along(working[joins])
-            self._choose(calling)
-            if may_refuse and (refused := tasks.stopped[working]).any():  # a refused call chooses nothing
+            if isinstance(proneness := tasks.proneness(self.agent, working), np.ndarray) or proneness != 1:
+                error *= proneness
+            accuracy = np.maximum(1.0 - error, settings.accuracy_floor)
+            if along.size:
+                self._choose_along(along)
+            if calling.size and self._choose(choosing, line).size < calling.size:
+                refused = tasks.stopped[working]  # a refused call chooses nothing
                 end[refused], accuracy[refused] = 0, 1
-            if tasks.recording:
-                beyond = position >> STEP_SHIFT >= self._steps(working, extra=False)
+            if needed is not None and position[0] >> STEP_SHIFT >= needed[0]:
                 tasks.tally(
-                    tasks.going(working[beyond]),
-                    f"That is {LOOKS_AGAIN}",
-                    f"{{}} of its steps are {LOOKS_AGAIN}",
+                    tasks.going(working), f"That is {LOOKS_AGAIN}", f"{{}} of its steps are {LOOKS_AGAIN}"
                 )
             luck = tasks.draws.uniform(working, "tool", subtask, position=position)
             wrong = (luck >= accuracy).nonzero()[0]
             attempted = position[wrong]
             position |= ATTEMPT_BITS  # adding one now carries into the next step
             if wrong.size:
-                erring = working[wrong]
-                tasks.wrong_choices[erring] += 1
-                tasks.say(erring, "It is the wrong tool.", slipped=True)
-                fatal = (
-                    tasks.draws.uniform(erring, "fatal", subtask, position=attempted) < settings.fatal_share
-                )
-                tasks.lose(erring[fatal], FATAL_TOOL)
-                tasks.say(erring[~fatal], "No harm is done, but it has to try again.")
                 position[wrong] = attempted
-                end[wrong[fatal]] = 0
-            position += np.uint64(1)
+                end[wrong[self._err(working[wrong], attempted)]] = 0
+            position += ONE
             taken += 1
         tasks.lose(working, OUT_OF_STEPS)
         return tasks.going(rows)
 
-    def _joins(self, rows: Rows, position: Bits) -> Mask | None:
-        """Which of these steps go along with the step before. None where no step can."""
+    def _err(self, rows: Rows, position: Bits) -> Mask:
+        """These tasks have picked the wrong tool. Return for which of them that is fatal."""
+        tasks = self.tasks
+        add_at(tasks.wrong_choices, rows, 1.0)
+        tasks.say(rows, "It is the wrong tool.", slipped=True)
+        fatal = tasks.draws.below(rows, self.settings.fatal_share, "fatal", self.subtask, position=position)
+        tasks.lose(rows[fatal], FATAL_TOOL)
+        if tasks.recording:
+            tasks.say(rows[~fatal], "No harm is done, but it has to try again.")
+        return fatal
+
+    def _parted(self, rows: Rows, position: Bits) -> tuple[Rows, Rows]:
+        """After a first step: the tasks whose next takes a call, and those where it goes along with the last."""
         settings = self.settings
         if self.agent.traits.code_mode:
             joins: Mask = np.remainder(position >> STEP_SHIFT, np.uint64(settings.script_steps)) > 0
         elif settings.bundling:
-            luck = self.tasks.traits.uniform(rows, "bundle", self.subtask, position=position)
-            joins = (luck < settings.bundling) & (position > 0)
+            joins = self.tasks.traits.below(
+                rows, settings.bundling, "bundle", self.subtask, position=position
+            )
         else:
-            return None
-        joins &= position & ATTEMPT_BITS == 0  # a retry has to see its error first
-        return joins
+            return rows, rows[:0]
+        joins &= position & ATTEMPT_BITS < ONE  # a retry has to see its error first
+        return rows[(~joins).nonzero()], rows[joins.nonzero()]
 
     def _line(self) -> Line | None:
         scripted = self.agent.traits.code_mode
         words = "writes a script, which runs a tool." if scripted else "picks a tool and runs it."
         return self.story.works(self.agent.pool, words)
 
-    def _choose(self, rows: Rows) -> None:
+    def _choose(self, rows: Rows, line: Line | None) -> Rows:
         """Pick a tool and run it, in a call of its own."""
-        rows = self.tasks.send(self._choice, rows, self.context, self._line())
-        self.context.add_result(rows, self.agent.result_tokens)
+        rows = self.tasks.send(self._choice, rows, self.context, line, self.agent.result_tokens)
+        self.context.note_result(rows, self.agent.result_tokens)
         if self.agent.traits.code_mode:
             self._script_time[rows] = self.tool_time
+        return rows
 
     def _choose_along(self, rows: Rows) -> None:
         """A bundle's tools run side by side. A script's run in turn, and their results stay inside it."""
         tasks, agent = self.tasks, self.agent
         tasks.join(self._along, rows)
-        self.context.grow(rows, self._along.written_tokens)
+        result = 0 if agent.traits.code_mode else agent.result_tokens
+        self.context.grow(rows, self._along.written_tokens + result)
+        self.context.note_result(rows, result)
         if not agent.traits.code_mode:
             tasks.tally(
                 rows, "It picks the next tool in the same call.", "It picks {} more tools in the same call."
             )
-            self.context.add_result(rows, agent.result_tokens)
             return
         tasks.tally(rows, "Its script runs the next tool.", "Its script runs {} more tools.")
         if lifetime := tasks.lifetime(agent):
             self._script_time[rows] += self.tool_time
-            tasks.expire(rows[self._script_time[rows] > lifetime * 1e9], self.context)
+            tasks.expire(agent, rows[self._script_time[rows] > lifetime * 1e9], self.context)

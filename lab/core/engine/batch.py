@@ -115,11 +115,11 @@ class Batch:
 
     def happens(self, chance: Amount, stream: str, *address: int) -> Mask:
         """A mask over all tasks, each true with this chance."""
-        return self.draws.uniform(self.everyone, stream, *address) < chance
+        return self.draws.below(self.everyone, chance, stream, *address)
 
     def some(self, rows: Rows, chance: Amount, stream: str, *address: int) -> Rows:
         """The rows to which something with this chance happens."""
-        return rows[self.draws.uniform(rows, stream, *address) < at(chance, rows)]
+        return rows[self.draws.below(rows, at(chance, rows), stream, *address)]
 
     def where(self, rows: Rows, mask: Mask) -> Rows:
         return rows[mask[rows]]
@@ -131,7 +131,7 @@ class Batch:
 
     def going(self, rows: Rows) -> Rows:
         """The rows that no visible failure has stopped."""
-        return rows[~self.stopped[rows]]
+        return rows[~self.stopped[rows]] if rows.size else rows
 
     def say(self, rows: Rows, words: str, slipped: bool = False, route: Route | None = None) -> None:
         """Add to the last step's words."""
@@ -161,7 +161,8 @@ class Batch:
         if not rows.size:
             return
         self.cause[self.sound(rows)] = cause.code
-        self.stopped[rows] |= cause.visible
+        if cause.visible:
+            self.stopped[rows] = True
         if self.recording:
             self.say(rows, words)
             (self._early or self._records[-1]).causes.append(cause)
@@ -177,10 +178,7 @@ class Batch:
 
     def columns(self, own: Mapping[str, Any] | None = None) -> Columns:
         """The per-task outcomes, with a bench's `own` columns of whole numbers."""
-        further = {
-            name: np.broadcast_to(each, len(self.cause)).astype(np.float64)
-            for name, each in (own or {}).items()
-        }
+        further = {name: np.full(len(self.cause), each, np.float64) for name, each in (own or {}).items()}
         return (
             {"cause": self.cause, "answered": np.subtract(1.0, self.stopped)}
             | further

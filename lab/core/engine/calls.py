@@ -31,6 +31,17 @@ def at(amount: Amount, rows: Rows) -> Amount:
     return amount[rows] if isinstance(amount, np.ndarray) else amount
 
 
+def add_at(totals: Floats, rows: Rows, amounts: Amount) -> None:
+    """A row may be listed more than once. In WebAssembly, `bincount` is three times as fast for many."""
+    if not isinstance(amounts, np.ndarray):
+        if amounts:
+            np.add.at(totals, rows, float(amounts))
+    elif 4 * rows.size > totals.size and amounts.shape == rows.shape:
+        totals += np.bincount(rows, amounts, totals.size)
+    else:
+        np.add.at(totals, rows, amounts)
+
+
 @dataclass(frozen=True)
 class Rates:
     """Whole numbers, so that a sum over calls is the same in any order."""
@@ -157,21 +168,21 @@ class Ledger:
         tally = self._tallies.get(call)
         if tally is None:
             tally = self._tallies[call] = np.zeros(self._tasks), np.zeros(self._tasks)
-        np.add.at(tally[0], rows, times)
-        np.add.at(tally[1], rows, history)
+        add_at(tally[0], rows, times)
+        add_at(tally[1], rows, history)
 
     def delay(self, rows: Rows, nanoseconds: Amount, why: Factor) -> None:
         """The last call took this much longer than its kind does."""
-        np.add.at(self._delays, rows, nanoseconds)
+        add_at(self._delays, rows, nanoseconds)
 
     def surcharge(self, rows: Rows, picodollars: Amount) -> None:
         """The last call cost this much more than its list price. `ledger_accounts` has no line for it."""
-        np.add.at(self._surcharges, rows, picodollars)
+        add_at(self._surcharges, rows, picodollars)
 
     def use_cache(self, agent: Agent, rows: Rows, use: CacheUse) -> None:
         """The last call went through the prompt cache."""
-        np.add.at(self.cached, rows, use.tokens)
-        np.add.at(self._surcharges, rows, use.surcharge())
+        add_at(self.cached, rows, use.tokens)
+        add_at(self._surcharges, rows, use.surcharge())
 
     def count(self, action: str) -> Floats:
         found = (tally[0] for call, tally in self._tallies.items() if call.action == action)

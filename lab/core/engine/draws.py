@@ -4,6 +4,7 @@ Everything here is 64-bit integer arithmetic, which gives the same bits on every
 """
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,11 +19,12 @@ Floats = NDArray[np.float64]
 Bits = NDArray[np.uint64]
 Address = int | str  # one part of a draw's address
 
-# The increment and multipliers of SplitMix64 (Steele, Lea and Flood, 2014).
-GAMMA = np.uint64(0x9E3779B97F4A7C15)
-FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
-SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
-SHIFTS = tuple(np.array(bits, dtype=np.uint64) for bits in (30, 27, 31, 11))  # arrays need no conversion
+# The increment and multipliers of SplitMix64 (Steele, Lea and Flood, 2014). Arrays need no conversion.
+GAMMA = np.array(0x9E3779B97F4A7C15, dtype=np.uint64)
+FIRST_MULTIPLIER = np.array(0xBF58476D1CE4E5B9, dtype=np.uint64)
+SECOND_MULTIPLIER = np.array(0x94D049BB133111EB, dtype=np.uint64)
+SHIFTS = tuple(np.array(bits, dtype=np.uint64) for bits in (30, 27, 31, 11))
+GRAIN = np.array(2.0**-53)  # between one fraction and the next
 
 
 def scramble(bits: Bits) -> Bits:
@@ -38,16 +40,18 @@ def scramble(bits: Bits) -> Bits:
 def _fractions(bits: Bits) -> Floats:
     top = scramble(bits)
     top >>= SHIFTS[3]
-    return np.multiply(top.view(np.int64), 2.0**-53, dtype=np.float64)  # signed integers convert faster
+    fractions = top.view(np.int64).astype(np.float64)  # signed integers convert faster
+    fractions *= GRAIN
+    return fractions
 
 
 @lru_cache(maxsize=4096)
-def salt(*address: Address) -> np.uint64:
+def salt(*address: Address) -> Bits:
     text = "/".join(map(str, address))
-    return np.uint64(int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "little"))
+    return np.frombuffer(hashlib.sha256(text.encode()).digest(), "<u8", 1).reshape(())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Draws:
     """Random draws for some tasks, one row each. A task's draws depend on its seed and number alone."""
 
@@ -75,13 +79,27 @@ class Draws:
         """These draws for the tasks in a mask, and the others' for the rest."""
         return Draws(np.where(mask, self.keys, others.keys), self.numbers)
 
-    def uniform(self, rows: Rows, stream: str, *address: Address, position: Bits | None = None) -> Floats:
-        """One number in [0, 1) for each row. `position` is a last part of the address that varies by row."""
+    def _addressed(self, rows: Rows, address: tuple[Address, ...], position: Bits | None) -> Bits:
         bits = self.keys[rows]
-        bits ^= salt(stream, *address)
+        bits ^= salt(*address)
         if position is not None:
             bits += position * GAMMA
-        return _fractions(bits)
+        return bits
+
+    def uniform(self, rows: Rows, stream: str, *address: Address, position: Bits | None = None) -> Floats:
+        """One number in [0, 1) for each row. `position` is a last part of the address that varies by row."""
+        return _fractions(self._addressed(rows, (stream, *address), position)) if rows.size else np.empty(0)
+
+    def below(
+        self, rows: Rows, chance: Floats | float, stream: str, *address: Address, position: Bits | None = None
+    ) -> Mask:
+        """The same as `uniform(...) < chance`, with less work where all rows have one chance."""
+        if isinstance(chance, np.ndarray):
+            return self.uniform(rows, stream, *address, position=position) < chance
+        if not (rows.size and 0 < chance < 1):
+            return np.full(rows.size, chance > 0)
+        bound = np.array(math.ceil(chance * 2**53) << 11, dtype=np.uint64)
+        return scramble(self._addressed(rows, (stream, *address), position)) < bound
 
     def grid(self, count: int, stream: str, *address: Address) -> Floats:
         """`count` numbers for every task, such as one for each of its agents."""

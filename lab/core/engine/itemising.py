@@ -3,6 +3,7 @@
 Latency follows the critical path: of branches side by side, only the slowest counts.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from lab.core.engine import accounts
 from lab.core.engine.accounts import PRICES, Account, Factor, Line, cost_column, time_column
-from lab.core.engine.calls import PROGRAM, Agent, Amount, CacheUse, Ledger, at
+from lab.core.engine.calls import PROGRAM, Agent, Amount, CacheUse, Ledger, add_at, at
 from lab.core.engine.draws import Rows
 from lab.core.engine.outcomes import Columns
 from lab.core.measures import metrics
@@ -35,6 +36,7 @@ PER_CALL = {
     "tools": Factor("tool_time", "more tool time per call", "less tool time per call"),
 }
 QUEUE = Factor("queue", "more queueing", "less queueing")
+ITEM = re.compile(r"(read|path)_.+|cost_.+_nanodollars|latency_.+_ns")  # a column that a plain ledger lacks
 
 
 def ledger_accounts(waits: Sequence[Factor], tools: bool = False) -> dict[str, Account]:
@@ -66,14 +68,13 @@ class ItemisingLedger(Ledger):
         self._waits = {time_column(each.name): np.zeros(tasks) for each in waits}
         self._cache = np.zeros((len(READING), tasks))
         self._off_path = self._blank()
-        self.items: list[str] = []  # those of its last columns that a plain ledger lacks
 
     def _blank(self) -> Columns:
         return defaultdict(lambda: np.zeros(self._tasks))
 
     def delay(self, rows: Rows, nanoseconds: Amount, why: Factor) -> None:
         super().delay(rows, nanoseconds, why)
-        np.add.at(self._waits[time_column(why.name)], rows, nanoseconds)
+        add_at(self._waits[time_column(why.name)], rows, nanoseconds)
 
     def use_cache(self, agent: Agent, rows: Rows, use: CacheUse) -> None:
         super().use_cache(agent, rows, use)
@@ -81,7 +82,7 @@ class ItemisingLedger(Ledger):
         ends = at(agent.definition_tokens, rows), at(agent.prefix_tokens, rows), None
         for column, end in zip(self._cache, ends, strict=True):
             so_far = use.surcharge(end)
-            np.add.at(column, rows, so_far - before)
+            add_at(column, rows, so_far - before)
             before = so_far
 
     def _path(self) -> Columns:
@@ -141,6 +142,4 @@ class ItemisingLedger(Ledger):
         return tokens | dict(zip(map(cost_column, picodollars), running, strict=True))
 
     def columns(self) -> Columns:
-        items = self._bill() | self._path()
-        self.items = list(items)
-        return super().columns() | items
+        return super().columns() | self._bill() | self._path()

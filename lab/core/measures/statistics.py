@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -51,6 +52,10 @@ class Sample:
     influence: Floats = field(repr=False)
     ranked: Floats | None = field(default=None, repr=False)  # a quantile's order statistics, low to high
 
+    @cached_property
+    def squares(self) -> float:
+        return _inner(self.influence, self.influence)
+
     def capped(self, most: float) -> Sample:
         """For a figure that cannot exceed `most`. The interval loses no coverage by stopping there."""
         if self.estimate.high is None or self.estimate.high <= most:
@@ -58,6 +63,7 @@ class Sample:
         return replace(self, estimate=replace(self.estimate, high=most))
 
 
+@lru_cache(maxsize=64)
 def student(freedom: int) -> float:
     """Student's 97.5th percentile, by Abramowitz and Stegun 26.7.5, which is too low below 3 degrees."""
     if freedom < 3:
@@ -120,13 +126,14 @@ def quantile(values: Floats, level: float, divisor: float = 1) -> Sample:
     reach = Z * math.sqrt(count * level * (1 - level))
     rank = math.ceil(count * level)
     low, high = max(math.floor(count * level - reach), 1), math.ceil(count * level + reach) + 1
-    ordered = np.sort(values)
-    value = float(ordered[rank - 1])
-    ranked = ordered[np.minimum(np.arange(low - 1, high), count - 1)] / divisor
+    upwards = np.partition(values, low - 1)[low - 1 :]
+    upwards.sort(kind="stable")  # the default is six times slower in WebAssembly
+    value = float(upwards[rank - low])
+    ranked = upwards[np.minimum(np.arange(high - low + 1), count - low)] / divisor
     # The largest value is a bound only if every task is unlikely to fall short: from 72 tasks, for p95.
     upper = float(ranked[-1]) if level**count <= TAIL else None
     above = (values > value).astype(np.float64)
-    return Sample(Estimate(value / divisor, float(ranked[0]), upper), above - above.mean(), ranked)
+    return Sample(Estimate(value / divisor, float(ranked[0]), upper), above - above.sum() / count, ranked)
 
 
 def difference(before: Sample, after: Sample, paired: bool) -> Estimate:
@@ -138,7 +145,7 @@ def difference(before: Sample, after: Sample, paired: bool) -> Estimate:
     if first.value is None or second.value is None:
         return Estimate()
     change = second.value - first.value
-    spread = math.sqrt(_inner(before.influence, before.influence) * _inner(after.influence, after.influence))
+    spread = math.sqrt(before.squares * after.squares)
     correlation = _inner(before.influence, after.influence) / spread if paired and spread else 0.0
     if before.ranked is not None and after.ranked is not None:
         low, high = _quantile_gaps(before.ranked, after.ranked, correlation)
