@@ -12,6 +12,14 @@ def test_scramble_gives_the_published_splitmix64_sequence():
     assert first.tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
 
 
+def test_a_chance_is_met_by_the_same_draws_as_lie_below_it():
+    rows = EVERYONE[:200]
+    draws = DRAWS.uniform(rows, "any", 3)
+    edges = [*draws[:20], *np.nextafter(draws[:20], 1), *np.nextafter(draws[:20], 0)]
+    for chance in -1, 0, 5e-324, 0.45, 1 - 2**-53, 1, 7, draws[::-1], *edges:
+        assert (DRAWS.below(rows, chance, "any", 3) == (draws < chance)).all()
+
+
 def test_draws_are_uniform():
     counts = np.bincount((DRAWS.uniform(EVERYONE, "any") * 100).astype(int), minlength=100)
     assert len(counts) == 100

@@ -218,6 +218,11 @@ def _word_for(design: Design, table: dict[str, Any]) -> str:
     return word
 
 
+@lru_cache(maxsize=128)
+def _repacked(word: str) -> str:
+    return _word_for(*_loaded(word))
+
+
 def load(word: str) -> Design:
     """The design that a value of `architecture` stands for."""
     return _loaded(word)[0]
@@ -258,7 +263,7 @@ class Designs:
     def read(self, given: object) -> str | None:
         if isinstance(given, str):
             word = given.strip().lower()
-            return _word_for(*_loaded(word)) if PACKED.fullmatch(word) else word if word in _paths() else None
+            return _repacked(word) if PACKED.fullmatch(word) else word if word in _paths() else None
         return _word_for(*_read(given)) if isinstance(given, dict) else None
 
     def label(self, word: str) -> str:

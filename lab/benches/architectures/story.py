@@ -58,6 +58,7 @@ class Story:
         self._sent: tuple[Link, int] | None = None  # the last message, and the step that wrote it
         self._missed: Link | None = None  # the link that has just led to a wrong agent
         self._unseen = False  # that agent is none of those in the picture
+        self._counted = 0, 0  # records, and the steps among them
         self._preface = (self._steps, self._retry_words() if self._steps else "")  # to that step
 
     def _retry_words(self) -> str:
@@ -76,7 +77,10 @@ class Story:
         ledger = self.tasks.ledger
         if not isinstance(ledger, RecordingLedger):
             return 0
-        return len(ledger.records) - int(only(ledger.count(compaction.ACTION)))
+        seen, steps = self._counted
+        steps += sum(each.call.action != compaction.ACTION for each in ledger.records[seen:])
+        self._counted = len(ledger.records), steps
+        return steps
 
     @property
     def _last(self) -> Actor:

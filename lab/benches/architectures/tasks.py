@@ -173,7 +173,7 @@ class Tasks(Batch):
     def _offer(self, call: Call, rows: Rows, history: Floats, context: Context) -> Floats:
         """Offer each request to the cache, and return how much of it had been offered before.
 
-        A warm cache has the agent's tools and prompt, if another task, arriving at random, has just used them.
+        A warm cache has the agent's tools and prompt if another task, arriving at random, has used them.
         """
         settings, agent = self.settings, cast(Member, call.agent)
         before, prefix = context.cached[rows], at(agent.prefix_tokens, rows)

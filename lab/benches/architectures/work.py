@@ -140,7 +140,7 @@ class Work:
         return fatal
 
     def _parted(self, rows: Rows, position: Bits) -> tuple[Rows, Rows]:
-        """After a first step: the tasks whose next takes a call, and those where it goes along with the last."""
+        """After a first step: the tasks whose next takes a call, and those where it joins the last."""
         settings = self.settings
         if self.agent.traits.code_mode:
             joins: Mask = np.remainder(position >> STEP_SHIFT, np.uint64(settings.script_steps)) > 0
