@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from lab.analysis.summaries import Summary, summary
@@ -21,10 +22,11 @@ Z_90 = 1.6448536269514722
 Span = tuple[float, float]
 
 
-def levels(name: str, count: int = WORLDS) -> list[float]:
+@lru_cache(maxsize=256)
+def levels(name: str, count: int = WORLDS) -> tuple[float, ...]:
     """Evenly spread between 0 and 1, in an order of their own."""
     order = Draws.for_tasks(["worlds"], range(1)).grid(count, name)[0].argsort(kind="stable")
-    return [(place + 0.5) / count for place in order.tolist()]
+    return tuple((place + 0.5) / count for place in order.tolist())
 
 
 def _between(value: float, ends: Span, reach: float) -> float:
