@@ -110,7 +110,7 @@ def test_a_challenge_is_played_on_the_canvas_with_its_own_models():
 def test_suggestions_do_not_follow_the_reader_into_a_challenge_or_its_next_part():
     tab = drawn().do("select", part=["improve"])
     assert "The best single edits" in tab.text
-    assert "The best single edits" not in tab.do("start", name="budget-cut").text
+    assert "The best single edits" not in tab.do("mission", bench="architectures", name="budget-cut").text
     assert "The best single edits" in tab.do("select", part=["improve"]).type(architecture="swarm").text
     assert "The best single edits" not in tab.do("advance").text
 
