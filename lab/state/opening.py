@@ -4,6 +4,7 @@ import secrets
 from dataclasses import replace
 
 from lab.core.errors import InputError
+from lab.missions import grading
 from lab.missions.mission import Mission
 from lab.missions.progress import Progress
 from lab.state import playing
@@ -50,7 +51,7 @@ def arrival(session: Session, link: Link, origin: str) -> tuple[Workspace, str]:
         notices.append(f"{obstacle}, so the link's setup is open in the sandbox.")
     elif link.mission and link.mission.alone and link.setup == link.mission.stages[0].start:
         link = _resumed(session.progress, link, link.mission)
-    workspace = Workspace.of(link, origin)
+    workspace = replace(Workspace.of(link, origin), borrowed=_is_borrowed(session.progress, link))
     if old := session.state.find(workspace):
         workspace = replace(workspace, previous=old.move(link.layers).previous)
         if old.link.layers.files_alone == link.layers.files_alone:
@@ -58,6 +59,12 @@ def arrival(session: Session, link: Link, origin: str) -> tuple[Workspace, str]:
         elif old.imports.real:
             notices.append("The link has taken the place of your files. Undo brings them back.")
     return workspace, " ".join(filter(None, notices))
+
+
+def _is_borrowed(progress: Progress, link: Link) -> bool:
+    if not (link.mission and link.mission.drawn) or progress.cleared(link.mission) > link.stage:
+        return False
+    return grading.passes(link.mission.stages[link.stage], link.setup)
 
 
 def _obstacle(progress: Progress, link: Link) -> str:

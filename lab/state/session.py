@@ -177,7 +177,7 @@ class Session:
             self.progress.forfeit(mission)
             # A friend's link to the end of a challenge is one edit from a win, so the start comes first.
             skipped = mission.drawn and index > self.progress.cleared(mission) and not workspace.link.unlocked
-            if settled and self.passes and not skipped:
+            if settled and self.passes and not (skipped or workspace.borrowed):
                 self.progress.clear(mission, index, self.setup)
 
     def change(self, changes: dict[str, Any], settled: bool = True) -> None:
@@ -240,7 +240,7 @@ class Session:
         """Take back what was set by hand. Files and the question stay, since each has a card of its own."""
         plain = self.workspace.start or replace(self.layers.files_alone, asked=self.layers.asked)
         start = self.progress.start(self.mission, self.stage_index) if self.mission else None
-        self._edit(self.workspace.move(Layers.of(start) if start else plain))
+        self._edit(replace(self.workspace.move(Layers.of(start) if start else plain), borrowed=False))
 
     def pin(self, on: bool) -> None:
         self._edit(self.workspace.relink(baseline=self.setup if on else None))

@@ -29,6 +29,7 @@ class Workspace:
     imports: Imports = field(default_factory=Imports)
     fit: Fit = field(default_factory=Fit)  # of other imports, while these are being read
     start: Layers | None = None  # where Reset goes in an embed
+    borrowed: bool = False  # it came in a link that solves a challenge, so no edit of it is the player's win
 
     @classmethod
     def of(cls, link: Link, origin: str = "", *kept: Any) -> Workspace:
@@ -145,6 +146,7 @@ class State:
                     if not each.link.embedding
                 ],
                 "embedding": [shown.panels, shown.locked, shown.hidden, [shown.theme]],
+                "borrowed": [each.fragment for each in self.workspaces if each.borrowed],
                 "designs": self.designs,
                 "builder": [builder.mission, builder.height, builder.own and builder.own.text],
             }
@@ -157,7 +159,10 @@ class State:
         mission, height, own = kept["builder"]
         own = mission_files.read_own("Your mission", own) if own else None
         return cls(
-            tuple(Workspace.of(read_link(link), *rest) for link, *rest in kept["links"]),
+            tuple(
+                replace(Workspace.of(read_link(link), *rest), borrowed=link in kept["borrowed"])
+                for link, *rest in kept["links"]
+            ),
             builder=Builder(Embedding(panels, locked, hidden, theme), mission, height, own),
             designs=tuple(kept["designs"]),
         )

@@ -93,7 +93,7 @@ class Controls:
         designs = [name for name, each in self._settings.items() if each.group == "design"]
         return self.state(setting.flag) != "hidden" and setting.applies(self.setup.values, designs)
 
-    @property
+    @cached_property
     def main(self) -> list[Control]:
         return [
             self._control(each)

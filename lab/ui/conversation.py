@@ -114,13 +114,13 @@ class Conversation:
         self._history, before = [], self.session.state
         # A file comes in pieces, and the screen waits for the last.
         changed = any(action["do"] != "receive" for action in actions)
-        quick = bool(actions) and all(action["do"] in QUICK for action in actions)
+        quick = actions if all(action["do"] in QUICK for action in actions) else []
         if actions:
             self.act(stored, actions)
         elif (changed := self._work()) and self.session.state is not before and not self._bad_link:
             self._note_address(new_place=False)
         if changed:
-            screen = self._screen(partial=quick and not (self.session.view or self.session.mission))
+            screen = self._screen(quick)
             self._extras |= {
                 "html": screen.html(),
                 "partial": screen.partial,
@@ -135,8 +135,8 @@ class Conversation:
             self._extras["tab"] = self.session.state.text()
         return self._extras | {"progress": self._visit.progress}
 
-    def _screen(self, partial: bool = False) -> Screen:
-        return Screen(self._visit, self._problem, self._surviving, partial)
+    def _screen(self, quick: Sequence[dict[str, Any]] = ()) -> Screen:
+        return Screen(self._visit, self._problem, self._surviving, quick)
 
     def act(self, stored: str, actions: list[dict[str, Any]]) -> None:
         """Change the state, and draw nothing."""

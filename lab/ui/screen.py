@@ -1,5 +1,6 @@
 """What the templates show of a session. Each part is worked out only if the view asks for it."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -47,10 +48,15 @@ UNDER = {
 
 class Screen:
     def __init__(
-        self, visit: Visit, problem: str = "", surviving: bool = False, partial: bool = False
+        self,
+        visit: Visit,
+        problem: str = "",
+        surviving: bool = False,
+        quick: Sequence[Mapping[str, Any]] = (),
     ) -> None:
-        """A `partial` screen shows the chosen design, and leaves what needs other runs as it was."""
-        self.visit, self.problem, self.partial = visit, problem, partial
+        """After `quick` actions it is `partial`: it leaves what needs other runs as it was, for now."""
+        self.visit, self.problem, self._quick = visit, problem, quick
+        self.partial = bool(quick) and not (visit.session.view or visit.session.mission)
         self.session = session = visit.session
         self.queue = visit.queue
         self.workspace, self.setup, self.bench = session.workspace, session.setup, session.bench
@@ -81,6 +87,12 @@ class Screen:
         return render(
             "ui/templates/screen.html", screen=self, setup=self.setup, bench=self.bench, **constants
         )
+
+    @cached_property
+    def sliding(self) -> bool:
+        """Whether only sliders have moved, so that the controls below them can wait too."""
+        sliders = {each.setting.name for each in self.controls.main if not each.options}
+        return self.partial and {action.get("name") for action in self._quick} <= sliders
 
     def _running_rivals(self) -> Job[None]:
         for setup in self.designs.values():

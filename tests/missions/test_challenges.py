@@ -225,6 +225,14 @@ def test_a_friends_link_is_no_win_even_after_an_edit_or_a_win_of_ones_own():
     assert friend.do("restart").session.setup == BUDGET.stages[0].start
 
 
+def test_a_friends_link_to_a_first_part_is_no_win_until_it_is_begun_again():
+    friend = Tab(Tab("#v=2&mission=budget-cut").type(architecture="swarm").link)
+    assert edit(friend, "code_mode peer").session.passes
+    assert not friend.session.won
+    assert edit(friend.reload(), "code_mode peer").progress == ""
+    assert friend.do("restart").type(architecture="swarm").session.won
+
+
 def test_challenges_leave_the_missions_and_their_progress_alone():
     missions = mission_files.built_in(BENCH)
     stored = {missions[0].key: {"cleared": 1, "prediction": 0}}
@@ -234,7 +242,7 @@ def test_challenges_leave_the_missions_and_their_progress_alone():
     assert BUDGET.title in tab.do("show", view="benches").text
     tab.do("mission", bench="architectures", name="budget-cut").type(architecture="swarm")
     assert json.loads(tab.progress)["missions"].items() > stored.items()
-    assert tab.do("play", own=False).session.mission is missions[1]
+    assert tab.do("mission", bench="architectures", name=missions[1].name).session.mission is missions[1]
     assert tab.do("mission", bench="architectures", name="budget-cut").session.won
 
 

@@ -21,6 +21,10 @@ export function show({ link, origin, push }) {
     history.pushState({ origin }, "", link);
   }
   pending = link === location.hash && origin === history.state?.origin ? null : { link, origin };
+}
+
+/** Writing can take longer than a paint, so it is a step of its own. */
+export function write() {
   if (timer === null) flushSoon();
 }
 

@@ -114,6 +114,7 @@ function drawScreen(reply) {
   const { history, opened: heard, announcement, embed } = reply;
   paint(reply, history.some(({ push }) => push));
   if (heard === opened) history.forEach(address.show); // or the reader has gone elsewhere meanwhile
+  if (!reply.partial) address.write();
   if (embed) root.dataset.theme = embed.theme;
   if (root.dataset.labState === "ready") announce(announcement);
 }

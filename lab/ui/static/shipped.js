@@ -58,6 +58,7 @@ export class Shipped {
     const place = this.#place;
     if (place.stored) save("progress", place.stored);
     address.show({ link: place.link, origin, push });
+    address.write();
     this.restart([{ do: "open", fragment: place.link, origin }, ...Array(place.hints).fill({ do: "hint" })]);
     this.#fetching = true;
     const coming = fetchScreen(place);
