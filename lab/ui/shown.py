@@ -1,4 +1,4 @@
-"""Which panels and figures are on a bench's screen, and which of them are new to the player."""
+"""Which panels and figures are on a bench's screen, and what there is new to the player."""
 
 from functools import cached_property
 from itertools import takewhile
@@ -8,6 +8,7 @@ import numpy as np
 from lab.core.bench import INDEX
 from lab.core.engine.outcomes import SUCCESS
 from lab.core.run import Run
+from lab.core.settings import Setting
 from lab.missions import mission_files
 from lab.state.session import Session
 
@@ -30,20 +31,33 @@ class Shown:
 
     @cached_property
     def _met(self) -> set[str]:
-        """The panels and figures of the stages before this one."""
+        """The panels, figures and controls of the prologue and of the stages before this one."""
         mission, here = self.session.mission, self.session.stage
+        if not mission:
+            return set()
+        # A teacher's mission may be all that its player ever sees.
+        prologue = None if mission.alone else mission_files.prologue(mission.bench)
         stages = (
-            stage for each in (mission_files.series(mission) if mission else ()) for stage in each.stages
+            stage for each in (prologue, *mission_files.series(mission)) if each for stage in each.stages
         )
         return {
             name
             for stage in takewhile(lambda each: each is not here, stages)
-            for name in (*(stage.focus.panels if stage.focus else ()), *(each.name for each in stage.figures))
+            for name in (
+                *(stage.focus.panels if stage.focus else ()),
+                *(each.name for each in stage.figures),
+                *stage.controls,
+            )
         }
 
     def is_new(self, name: str) -> bool:
         """A scene's own words introduce what it shows."""
         return self.can_grow and self.focused and name not in self._met
+
+    @property
+    def new_controls(self) -> list[Setting]:
+        names = self.session.stage.controls if self.session.stage else ()
+        return [self.session.bench.settings[name] for name in names if self.is_new(name)]
 
     def introduction(self, panel: str) -> str:
         return str(INDEX["panels"][panel]["introduction"]) if self.is_new(panel) else ""

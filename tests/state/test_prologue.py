@@ -1,5 +1,6 @@
 """The prologue, a mission's growing screen, the map and the ending."""
 
+import html
 import re
 
 import pytest
@@ -90,17 +91,31 @@ def test_a_mission_shows_what_it_needs_until_one_click_shows_everything():
     tab.do("unfold", name="everything", on=True)
     assert panels(tab) > {"tasks", "side-by-side", "timeline", "failures", "export"}
     assert "noiseless" not in tab.html
-    assert "noiseless" not in Tab("#v=2&mission=assumption&unlock=true").html
+    about_noise = Tab("#v=2&mission=assumption&unlock=true").html
+    assert "noiseless" not in about_noise
+    assert "Pin baseline" not in about_noise
 
 
-def test_each_panel_and_figure_is_introduced_once_where_it_first_shows():
+def test_each_panel_figure_and_control_is_introduced_once_unless_the_prologue_has_shown_it():
+    def parts(tab):
+        return {*tiles(tab), *panels(tab), *tab.session.stage.controls} - {"mission", "controls", "tiles"}
+
+    known = set().union(*(parts(Tab().do("scene", index=index)) for index in range(SCENES)))
     introduced, shown = [], set()
     for mission in MISSIONS:
         for index, stage in enumerate(mission.stages):
             tab = Tab(Link.to(stage.start, mission, index, unlocked=True).fragment())
             introduced += re.findall(r'class="introduction">(.*?)<', tab.html)
-            shown |= {*tiles(tab), *panels(tab)} - {"mission", "controls", "tiles"}
+            shown |= parts(tab) - known
             assert len(introduced) == len(set(introduced)) == len(shown), mission.name
+    assert f"Prompt caching: {BENCH.settings['caching'].help}" in map(html.unescape, introduced)
+
+
+def test_a_win_points_to_its_debrief_once_with_or_without_everything():
+    tab = Tab(FIRST_MISSION)
+    assert "See why" not in tab.text
+    assert tab.type(architecture="single").text.count("See why") == 1
+    assert tab.do("unfold", name="everything", on=True).text.count("See why") == 1
 
 
 @pytest.mark.parametrize("everything", [False, True])
@@ -125,7 +140,7 @@ def test_every_lesson_on_the_articles_constants_is_tried_on_the_measured_ones():
         / 5
         for name in ("single", "swarm")
     )
-    assert f"{'reversed' if one > swarm else 'holds'} , at ${one:.2f} against ${swarm:.2f}" in tab.text
+    assert f"{'No' if one > swarm else 'Yes'}: ${one:.2f} against ${swarm:.2f}" in tab.text
 
 
 def test_a_screen_and_a_lesson_do_not_make_a_teachers_mission_another():
