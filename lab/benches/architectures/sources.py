@@ -37,18 +37,10 @@ ROUTING_STUDY = Source(
 CATALOGS = Source(
     "Public tool catalogs", "Real catalogs run from about 120 to about 950 tokens for each definition."
 )
-LANGCHAIN_DOCS = Source(
-    "LangChain's docs",
-    "The call counts for one request, on the multi-agent page of LangChain's documentation.",
-)
 LANGCHAIN_STUDY = Source(
     "LangChain's benchmark",
     "Will Fu-Hinthorn, “Benchmarking Multi-Agent Architectures” (LangChain, June 2025): GPT-4o on τ-bench "
     "retail, with up to six distractor domains of 19 tools and a policy text each.",
-)
-SCALING = Source(
-    "Kim et al.",
-    "“Towards a Science of Scaling Agent Systems” (arXiv 2512.08296), 260 measured configurations.",
 )
 RESEARCH_SYSTEM = Source(
     "Anthropic's research system", "Anthropic, “How we built our multi-agent research system” (2025)."
