@@ -37,6 +37,10 @@ def badness(metric: Metric, estimate: Estimate) -> float:
     return -estimate.value if metric.higher_is_better else estimate.value
 
 
+def _share(outcomes: Mask) -> float:
+    return int(np.count_nonzero(outcomes)) / len(outcomes)
+
+
 def weighed(question: Question) -> list[str]:
     """The metrics that a choice rests on."""
     names = [
@@ -149,7 +153,7 @@ class Candidate:
 
     @cached_property
     def chance_of_meeting(self) -> float:
-        return float(self.meets.mean())
+        return _share(self.meets)
 
     @property
     def chance_of_beating(self) -> float | None:
@@ -295,6 +299,6 @@ def choose(designs: Sequence[Candidate], likely: float = LIKELY) -> Candidate:
         for each in designs
         if len(each.changes) < len(best.changes)
         and each.chance_of_meeting > best.chance_of_meeting * (1 - AS_LIKELY)
-        and best.forecast.beats(each.forecast, best.objective, LEAST_GAIN).mean() < CLEAR
+        and _share(best.forecast.beats(each.forecast, best.objective, LEAST_GAIN)) < CLEAR
     ]
     return min(close, key=lambda each: (len(each.changes), _risked(each)), default=best)

@@ -36,7 +36,7 @@ STAND_INS = {
 def _stretched(metric: Metric, values: Floats | float, by_ratio: bool) -> Floats:
     """On the scale on which its errors are alike at every size."""
     if metric.unit.most == 1:
-        return np.arcsin(np.sqrt(np.clip(values, 0, 1)))
+        return np.arcsin(np.sqrt(np.minimum(np.maximum(values, 0.0), 1.0)))
     return np.log(np.maximum(values, 1e-12)) if by_ratio else np.asarray(values, float)
 
 
@@ -50,7 +50,7 @@ class Spread(NamedTuple):
     def around(self, metric: Metric, point: float) -> Floats:
         stretched = _stretched(metric, point, self.by_ratio) + self.steps
         if metric.unit.most == 1:
-            return np.sin((stretched + self.errors).clip(0, math.pi / 2)) ** 2
+            return np.sin(np.minimum(np.maximum(stretched + self.errors, 0.0), math.pi / 2)) ** 2
         if self.by_ratio:
             return np.exp(stretched + self.errors) * (point > 0)
         return (stretched if metric.unit is units.INDEX else stretched.clip(0)) * np.exp(self.errors)
@@ -83,7 +83,7 @@ def middle(outcomes: Floats, point: float | None) -> Range:
     """The middle 90%, which always holds the figure that it is shown with."""
     if point is None:
         return None, None
-    ranked, tail = np.sort(outcomes), len(outcomes) // 20
+    ranked, tail = np.sort(outcomes, kind="stable"), len(outcomes) // 20
     ends = min(float(ranked[tail - 1]), point), max(float(ranked[-tail]), point)
     return ends[0] if math.isfinite(ends[0]) else None, ends[1] if math.isfinite(ends[1]) else None
 
@@ -98,15 +98,7 @@ class Forecast:
 
     @cached_property
     def outcomes(self) -> Figures:
-        found = {
-            name: self.spreads[name].around(self.setup.bench.metric(name), point or 0)
-            for name, point in self.points.items()
-        }
-        if metrics.COST_PER_SUCCESS.name in found:
-            success = found[metrics.SUCCESS_RATE.name]
-            each = found[metrics.COST.name] / np.maximum(success, 1e-12)
-            found[metrics.COST_PER_SUCCESS.name] = np.where(success > 0, each, np.inf)
-        return found
+        return _Outcomes(self)
 
     def moved_to(self, points: Mapping[str, float | None]) -> Forecast:
         """The same doubt around other figures."""
@@ -116,9 +108,8 @@ class Forecast:
         return middle(self.outcomes[metric], self.points[metric])
 
     def changes(self, before: Forecast, metric: str) -> Floats:
-        with np.errstate(invalid="ignore"):
-            changes: Floats = self.outcomes[metric] - before.outcomes[metric]
-        return np.where(np.isnan(changes), 0, changes)  # where neither has a figure
+        own, theirs = self.outcomes[metric], before.outcomes[metric]
+        return np.subtract(own, theirs, out=np.zeros(len(own)), where=own != theirs)  # both may be infinite
 
     def plausible_change(self, before: Forecast, metric: str) -> Range:
         own, theirs = self.points[metric], before.points[metric]
@@ -137,6 +128,21 @@ class Forecast:
         """The outcomes in which it is the better, by more than a share of the other's figure."""
         own, theirs = self.outcomes[metric.name], other.outcomes[metric.name]
         return own > theirs * (1 + by) if metric.higher_is_better else own < theirs * (1 - by)
+
+
+class _Outcomes(Figures):
+    """Each metric's are worked out when first asked for, since most choices need only some."""
+
+    def __init__(self, forecast: Forecast) -> None:
+        self._bench, self._points, self._spreads = forecast.setup.bench, forecast.points, forecast.spreads
+
+    def __missing__(self, name: str) -> Floats:
+        if name == metrics.COST_PER_SUCCESS.name:
+            success = self[metrics.SUCCESS_RATE.name]
+            self[name] = np.where(success > 0, self[metrics.COST.name] / np.maximum(success, 1e-12), np.inf)
+        else:
+            self[name] = self._spreads[name].around(self._bench.metric(name), self._points[name] or 0)
+        return self[name]
 
 
 class Outlook:
@@ -221,7 +227,7 @@ def _erring(metric: Metric, errors: Mapping[str, Reach]) -> Floats:
 def _figures(world: World, setup: Setup) -> dict[str, float]:
     run, corrections = world.run(setup), world.corrections
     return {
-        name: (estimate.value or 0)
+        name: (value or 0)
         * next((corrections[each] for each in (name, *STAND_INS.get(name, ())) if each in corrections), 1)
-        for name, estimate in run.metrics.items()
+        for name, value in run.items()
     }

@@ -3,18 +3,21 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from lab.core.measures.metrics import failures
 from lab.core.measures.statistics import Estimate
 from lab.core.run import Run
 from lab.core.setup import Setup
 
-REMEMBERED = 512  # a search and its ranges take about 250
+REMEMBERED = 512  # a search takes about 100 runs, and its ranges 100 to 200
+MOST_REFUSED = 0.5  # of a feasible design's tasks
+
+
+def refusals(run: Run) -> float:
+    """The share of its tasks that a provider turns down."""
+    return sum(count for cause, count in run.losses.items() if cause.refusal) / len(run.outcomes["cause"])
 
 
 def refused(run: Run) -> bool:
-    """A provider turns down most of its tasks."""
-    causes = [each for each in run.setup.bench.causes if each.refusal]
-    return bool(failures(run.outcomes, causes).mean() > 0.5)
+    return refusals(run) > MOST_REFUSED
 
 
 class Summary(NamedTuple):
@@ -35,3 +38,9 @@ class Summary(NamedTuple):
 @lru_cache(maxsize=REMEMBERED)
 def summary(setup: Setup) -> Summary:
     return Summary.of(Run(setup))
+
+
+@lru_cache(maxsize=REMEMBERED)
+def figures(setup: Setup) -> dict[str, float | None]:
+    """The metrics' values alone."""
+    return {name: estimate.value for name, estimate in Run(setup).metrics.items()}

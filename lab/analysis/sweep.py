@@ -198,7 +198,6 @@ def groups(setup: Setup, places: list[dict[str, Value]]) -> list[list[dict[str, 
     forking = setup.bench.forks and setup.bench.forks[0]
     alike: dict[tuple[Value, ...], dict[tuple[Value, ...], list[dict[str, Value]]]] = {}
     for place in places:
-        setup.change(place)  # a contradiction is refused before any work
         own = {name: value for name, value in place.items() if name != forking}
         fixed = tuple(value for name, value in own.items() if not setting_of(setup, name).about.stacks)
         alike.setdefault(fixed, {}).setdefault(tuple(own.values()), []).append(place)
@@ -220,6 +219,8 @@ def sweeping(
     executor: Executor | None = None,
 ) -> Job[Sweep]:
     places = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+    for place in places:
+        setup.change(place)  # a contradiction is refused before any work
     work = partial(_run_cells, setup, designs or list(setup.alternatives()), metric.name)
     batches, cells = groups(setup, places), dict[tuple[Value, ...], Cell]()
     with ExitStack() as cancelling:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from lab.analysis.summaries import Summary, summary
+from lab.analysis.summaries import figures
 from lab.core.bench import Bench
 from lab.core.engine.distributions import normal_quantile
 from lab.core.engine.draws import Draws
@@ -88,7 +88,7 @@ def refitted(fitted: Setup, changes: Mapping[str, Any], success: float) -> dict[
     setup = moved(fitted, changes)
 
     def success_with(more: Mapping[str, Any]) -> float:
-        return summary(setup.change(more)).estimate(SUCCESS_RATE.name).value or 0
+        return figures(setup.change(more))[SUCCESS_RATE.name] or 0
 
     found = setup.bench.doubt.refit(setup.effective, success_with, success)
     return {name: _allowed(setup.bench.settings[name], float(value)) for name, value in found.items()}
@@ -101,8 +101,8 @@ class World:
     seed: int
     corrections: Mapping[str, float]  # by metric: what the fitted system's figure must be multiplied by
 
-    def run(self, setup: Setup) -> Summary:
-        return summary(
+    def run(self, setup: Setup) -> Mapping[str, float | None]:
+        return figures(
             replace(carried(setup, self.base, self.changes), tasks=tasks(self.base), seed=self.seed)
         )
 
@@ -143,7 +143,7 @@ def world(layers: Layers, number: int) -> World:
             found, changes=changes | {name: more[name] for name in more if name not in layers.typed}
         )
     run = found.run(fitted)
-    simulated = {name: run.estimate(name).value for name in observed}
+    simulated = {name: run.get(name) for name in observed}
     return replace(
         found, corrections={name: observed[name] / value for name, value in simulated.items() if value}
     )

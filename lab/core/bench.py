@@ -74,6 +74,8 @@ class Bench:
     events: tuple[Event, ...]
     contrast: str  # the choice whose alternatives are shown side by side
     map_axes: Mapping[str, Sequence[Value]]  # the two settings of the decision map
+    # If given, the advice's map runs only these values of the first, its ends and the setup's own.
+    map_runs: Sequence[Value] = ()
     accounts: Mapping[str, Account] = field(default_factory=dict)  # by metric
     itemise: Callable[[Any, Draws], Columns] | None = None  # `simulate`, with the accounts' columns it lacks
     shorthands: Mapping[str, Shorthand] = field(default_factory=dict)

@@ -134,7 +134,7 @@ def sizes(label: str, doc: str, **about: Any) -> str:
 
 
 def read_sizes(text: str) -> list[tuple[int, int]]:
-    return [(int(count), int(size)) for count, size in re.findall(r"(\d+)x(\d+)", text)]
+    return [(int(count), int(size)) for count, size in re.findall(r"(\d+)x(\d+)", text)] if text else []
 
 
 def spell(value: Value) -> str:
@@ -202,6 +202,9 @@ class Setting:
 
     def read(self, given: object) -> Value:
         """The value that a Python object, or its text, stands for."""
+        plain = type(given) is type(self.default) and self.kind in ("whole", "number")
+        if plain and self.bounds[0] <= (amount := cast(float, given)) <= self.bounds[1]:
+            return amount + 0  # which turns -0.0 into 0.0
         value = self._convert(given.item() if isinstance(given, np.generic) else given)
         if value is None:
             in_percent = self.about.unit == "probability" and isinstance(given, str) and given.endswith("%")

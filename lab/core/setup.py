@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -115,7 +115,8 @@ class Setup:
         differing = tuple(
             (name, values[name]) for name in self.bench.in_order(touched) if values[name] != defaults[name]
         )
-        return replace(self, changes=differing, **others)
+        kept = {"events": self.events, "tasks": self.tasks, "seed": self.seed}
+        return Setup(self.bench, differing, **kept | others)
 
     def _read_events(self, given: object) -> tuple[str, ...]:
         names = [given] if isinstance(given, str) else given

@@ -63,6 +63,7 @@ class System:
 
     @cached_property
     def sensitivity(self) -> QueuedJob:
+        _ = self.decision_map  # which is quicker, and so is queued first
         return self._after(self.recommendation, "sensitivity", lambda found: found.probing())
 
     @cached_property

@@ -8,7 +8,7 @@ import pytest
 import lab
 from lab.analysis.advice_map import mapping
 from lab.analysis.experiment import _show_ratio
-from lab.analysis.summaries import summary
+from lab.analysis.summaries import figures, refusals, summary
 from lab.benches.architectures.design_files import DESIGNS
 from lab.benches.architectures.models import PRICE_TABLE
 from lab.core.jobs import finish
@@ -105,9 +105,9 @@ def test_a_deep_cut_is_never_shown_as_all_of_it(ratio, shown):
 
 def test_another_volume_or_limit_reruns_nothing_that_was_run():
     lab.recommend(vary="code_mode", tasks=50)
-    runs = summary.cache_info().misses
+    runs = summary.cache_info().misses, figures.cache_info().misses
     assert lab.recommend(vary="code_mode", tasks=50, volume=7, max_p95=900).best.monthly_cost.value < 1
-    assert summary.cache_info().misses == runs
+    assert (summary.cache_info().misses, figures.cache_info().misses) == runs
 
 
 def test_a_verdict_claims_no_more_than_the_ranges():
@@ -149,6 +149,19 @@ def test_the_map_gives_the_answer_where_you_are():
     here = mapped.places.index(mapped.here)
     assert found.options[mapped.choices[here]] is found.best
     assert mapped.figures[here] == [each.show(found.objective)[0] for each in found.options]
+
+
+def test_the_map_interpolates_near_to_a_run_but_never_across_a_refusal():
+    found = lab.recommend(vary="architecture", tools=40, domains=2, tool_limit=170)
+    survey = finish(mapping(found)).survey
+    for option, own in zip(found.options, survey.figures, strict=True):
+        for tools in 12, 80, 160, 192, 352:
+            run, there = lab.Run(option.setup.change({"tools": tools})), own[tools, 2]
+            assert there.refusals == pytest.approx(refusals(run), abs=0.02)
+            for name, value in there.values.items():
+                assert (value or 0) == pytest.approx(run.metrics[name].value or 0, rel=0.1 * there.estimated)
+    single = survey.figures[0]
+    assert [single[tools, 2].estimated for tools in (40, 80, 160, 192)] == [False, True, False, False]
 
 
 def test_a_flip_and_its_sample_size_match_their_formulas():

@@ -143,6 +143,7 @@ BENCH = Bench(
         ),
         "breadth": range(1, 9),
     },
+    map_runs=(16, 128),  # where the catalog starts to crowd one agent, and each of eight
     shorthands=SHORTHANDS,
     check=design_files.check,
     forks=("breadth", engine.simulate_breadths),

@@ -22,9 +22,9 @@ class Requests(NamedTuple):
     """Calls of one kind. A task may have several."""
 
     rows: Rows
-    history: Floats
-    offered: Floats | None  # how much of each had been offered to the cache, if there is one
-    numbers: Bits | None  # of each in its task, if their times vary
+    history: Floats | None = None  # unless each is more output in the call before
+    offered: Floats | None = None  # how much of each had been offered to the cache, if there is one
+    numbers: Bits | None = None  # of each in its task, if their times vary
 
     @classmethod
     def joined(cls, parts: list[Requests]) -> Requests:
@@ -57,13 +57,13 @@ class Billing:
         self._waiting, self._count = {}, 0
 
     def _bill(self, call: Call, draws: Draws, requests: Requests) -> None:
-        self._ledger.add(call, requests.rows, requests.history)
+        self._ledger.add(call, requests.rows, 0.0 if requests.history is None else requests.history)
         self.adjust(call, draws, requests)
 
     def adjust(self, call: Call, draws: Draws, requests: Requests) -> Amount:
         """For the cache and for luck, in calls that the ledger has just added. Return the tokens cached."""
         agent, (rows, history, offered, numbers) = cast(Member, call.agent), requests
-        if offered is None and numbers is None:
+        if history is None or (offered is None and numbers is None):
             return 0.0
         read, rates = history + at(agent.prefix_tokens, rows), agent.rates
         if offered is not None:

@@ -246,9 +246,13 @@ def settled(values: Mapping[str, Any]) -> Design:
 
 def check(values: Mapping[str, Any]) -> None:
     """Refuse a design that does not suit the number of domains."""
-    design = load(values["architecture"])
-    with within(design.title):
-        stages.routes(design, values["domains"])
+    _check(values["architecture"], values["domains"])
+
+
+@lru_cache(maxsize=128)
+def _check(word: str, domains: int) -> None:
+    with within((design := load(word)).title):
+        stages.routes(design, domains)
 
 
 class Designs:

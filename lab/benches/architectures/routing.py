@@ -226,7 +226,7 @@ class Subtask:
         rows = tasks.read(
             Call(agent, "answer", settings.answer_tokens), rows, context, self.story.answers(agent.pool)
         )
-        if settings.redo_share < 1:
+        if tasks.redo < 1:
             for cause in causes.CAUSES:
                 tasks.fail(
                     rows[tasks.flaws[rows] == cause.code], cause, "The earlier mistake is still in it."

@@ -36,6 +36,8 @@ class Routes:
         return self.held.get(name) or tuple(sorted(set[int]().union(*self.onward.get(name, {}).values())))
 
     def headcount(self, pool: Pool, specialists: int) -> int:
+        if not pool.divided:
+            return 1
         served = len(self.served(pool.name)) or 1
         return min(pool.count or ((specialists or served) if pool.tools == "share" else 1), served)
 

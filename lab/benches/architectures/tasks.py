@@ -146,7 +146,10 @@ class Tasks(Batch):
     def join(self, call: Call, rows: Rows) -> None:
         """More output in the call before, at that one's prices."""
         for priced, some in self._tiers(call, rows):
-            self.make(priced, some, 0.0)
+            if self.recording:
+                self.make(priced, some, 0.0)
+            elif some.size:
+                self.billing.add(priced, self.draws, Requests(some))
 
     def _tiers(self, call: Call, rows: Rows) -> list[tuple[Call, Rows]]:
         """A call at each of its prices, with the tasks that pay those."""

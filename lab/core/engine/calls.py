@@ -33,13 +33,15 @@ def at(amount: Amount, rows: Rows) -> Amount:
 
 def add_at(totals: Floats, rows: Rows, amounts: Amount) -> None:
     """A row may be listed more than once. In WebAssembly, `bincount` is three times as fast for many."""
-    if not isinstance(amounts, np.ndarray):
-        if amounts:
-            np.add.at(totals, rows, float(amounts))
-    elif 4 * rows.size > totals.size and amounts.shape == rows.shape:
+    each = isinstance(amounts, np.ndarray) and amounts.ndim
+    if not (rows.size and (each or amounts)):
+        return
+    if 2 * rows.size < totals.size or totals.size == 1:
+        np.add.at(totals, rows, np.asarray(amounts, float))
+    elif each:
         totals += np.bincount(rows, amounts, totals.size)
     else:
-        np.add.at(totals, rows, amounts)
+        totals += np.bincount(rows, minlength=totals.size) * float(amounts)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,12 @@ def _fractions(bits: Bits) -> Floats:
     return fractions
 
 
+@lru_cache(maxsize=256)
+def _bound(chance: float) -> Bits:
+    """The least bits whose fraction is not below a chance."""
+    return np.array(math.ceil(chance * 2**53) << 11, dtype=np.uint64)
+
+
 @lru_cache(maxsize=4096)
 def salt(*address: Address) -> Bits:
     text = "/".join(map(str, address))
@@ -98,8 +104,7 @@ class Draws:
             return self.uniform(rows, stream, *address, position=position) < chance
         if not (rows.size and 0 < chance < 1):
             return np.full(rows.size, chance > 0)
-        bound = np.array(math.ceil(chance * 2**53) << 11, dtype=np.uint64)
-        return scramble(self._addressed(rows, (stream, *address), position)) < bound
+        return scramble(self._addressed(rows, (stream, *address), position)) < _bound(chance)
 
     def grid(self, count: int, stream: str, *address: Address) -> Floats:
         """`count` numbers for every task, such as one for each of its agents."""

@@ -23,6 +23,9 @@ class Cause:
     routing: bool = False  # whether it counts as routing loss
     refusal: bool = False  # whether the provider turned the request down
 
+    def __hash__(self) -> int:
+        return self.code
+
 
 @dataclass(frozen=True)
 class Purpose:
