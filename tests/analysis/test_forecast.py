@@ -20,7 +20,7 @@ def test_every_world_is_refitted_to_the_observed_success():
     layers = gather(observed="success:0.7:0.695:0.705:30000:true")
     for number in range(5):
         world = worlds.world(layers, number)
-        assert world.run(layers.setup).metrics["success"].value == pytest.approx(0.7, abs=0.06)
+        assert world.run(layers.setup)["success"] == pytest.approx(0.7, abs=0.06)
 
 
 def test_a_size_that_was_fitted_to_totals_is_in_doubt_and_one_that_was_given_is_not():
