@@ -8,7 +8,7 @@ from lab.benches.architectures.agents import Member
 from lab.benches.architectures.causes import LOST_IN_COMPACTION
 from lab.benches.architectures.context import Context, Results
 from lab.core.engine.batch import Line
-from lab.core.engine.calls import PROGRAM, Call, at
+from lab.core.engine.calls import PROGRAM, Amount, Call, at
 from lab.core.engine.draws import Floats, Rows
 from lab.core.measures.units import TOKENS
 
@@ -20,6 +20,18 @@ WINDOW_USED = 0.8  # before it compacts, which leaves room for the next result a
 LEAST_SAVING = 0.2  # of the history, without which it is not worth breaking the cache or making a call
 
 
+def due(tasks: Tasks, agent: Member, context: Context) -> Amount:
+    """The length of history beyond which it may be compacted."""
+    traits = agent.traits
+    if traits.compaction == "off" or context.waiting or not context.results:
+        return np.inf
+    return np.minimum(_crowding(agent), tasks.settings.compaction_tokens)
+
+
+def _crowding(agent: Member) -> Amount:
+    return WINDOW_USED * (agent.traits.context_window or np.inf) - agent.prefix_tokens
+
+
 def compact(
     tasks: Tasks, agent: Member, rows: Rows, context: Context, line: Line | None, harmless: bool
 ) -> Rows:
@@ -28,8 +40,7 @@ def compact(
     if traits.compaction == "off" or context.waiting or not results:
         return rows
     before = context.tokens[rows]
-    room = WINDOW_USED * traits.context_window if traits.context_window else np.inf
-    crowded = before + at(agent.prefix_tokens, rows) > room
+    crowded = before > at(_crowding(agent), rows)
     if not (over := crowded | (before > settings.compaction_tokens)).any():
         return rows
     some, before, masks = rows[over], before[over], traits.compaction == "mask"

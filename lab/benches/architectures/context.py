@@ -79,7 +79,7 @@ class Context:
     def grow(self, rows: Rows, tokens: Amount) -> None:
         add_at(self.tokens, rows, tokens)
 
-    def note_result(self, rows: Rows, tokens: int) -> None:
+    def note_result(self, rows: Rows, tokens: Amount) -> None:
         """So much of what it has just grown by is a tool's result."""
         if self.results:
             add_at(self.results.tokens, rows, tokens)

@@ -15,7 +15,7 @@ from lab.benches.architectures import design_files
 from lab.benches.architectures.agents import Member
 from lab.benches.architectures.billing import Billing, Requests
 from lab.benches.architectures.causes import OVERFLOW, TOO_MANY_TOOLS, TROUBLE_WORDS
-from lab.benches.architectures.compaction import compact
+from lab.benches.architectures.compaction import compact, due
 from lab.benches.architectures.context import Context
 from lab.benches.architectures.design import Link
 from lab.benches.architectures.replies import Replies
@@ -78,12 +78,12 @@ class Tasks(Batch):
         if number == 1:
             self.helped = 1 - self.settings.feedback
 
-    def _count(self, rows: Rows, stream: str) -> Bits:
-        """How often something has come up in each task before this time."""
+    def _count(self, rows: Rows, stream: str, times: Rows | None = None) -> Bits:
+        """How often something has come up in each task before this time, or these `times`."""
         if stream not in self._counts:
             self._counts[stream] = np.zeros(len(self.everyone), dtype=np.uint64)
         before = self._counts[stream][rows]
-        self._counts[stream][rows] = before + ONE
+        self._counts[stream][rows] = before + (ONE if times is None else times.astype(np.uint64))
         return before
 
     def next_draw(self, rows: Rows, stream: str) -> Floats:
@@ -143,6 +143,28 @@ class Tasks(Batch):
             self.expire(agent, rows, context)
         return rows
 
+    def room(self, call: Call, context: Context) -> Amount:
+        """A history shorter than this is not compacted, refused or billed at long-context prices."""
+        agent = cast(Member, call.agent)
+        window, long = agent.traits.context_window or np.inf, agent.traits.long_context or np.inf
+        return np.minimum(
+            due(self, agent, context), min(window - call.output_tokens, long) - agent.prefix_tokens
+        )
+
+    def send_again(self, call: Call, rows: Rows, context: Context, counts: Rows, history: Floats) -> None:
+        """Bill so many more calls in each task, which have `room`. Their histories are given task by task."""
+        if not history.size:
+            return
+        rows, counts = rows[some := counts.nonzero()], counts[some]
+        each, firsts, offered, numbers = rows.repeat(counts), counts.cumsum() - counts, None, None
+        if self.settings.caching != "off":
+            offered = np.concatenate([[0.0], (history + at(call.agent.prefix_tokens, each))[:-1]])
+            offered[firsts] = self._offer(call, rows, history[firsts + counts - 1], context, counts)
+        if self.settings.latency_spread:
+            before = self._count(rows, "time", counts).view(np.int64)
+            numbers = ((before - firsts).repeat(counts) + np.arange(len(each))).view(np.uint64)
+        self.billing.add(call, self.draws, Requests(each, history, offered, numbers))
+
     def join(self, call: Call, rows: Rows) -> None:
         """More output in the call before, at that one's prices."""
         for priced, some in self._tiers(call, rows):
@@ -173,7 +195,9 @@ class Tasks(Batch):
         if (found := only(self.billing.adjust(call, self.draws, requests))) and line:
             self.say(rows, f"It finds {units.TOKENS.show(found)} tokens in the cache.")
 
-    def _offer(self, call: Call, rows: Rows, history: Floats, context: Context) -> Floats:
+    def _offer(
+        self, call: Call, rows: Rows, history: Floats, context: Context, times: Rows | None = None
+    ) -> Floats:
         """Offer each request to the cache, and return how much of it had been offered before.
 
         A warm cache has the agent's tools and prompt if another task, arriving at random, has used them.
@@ -185,7 +209,7 @@ class Tasks(Batch):
             return before
         if settings.traffic and (lifetime := agent.traits.cache_seconds):
             idle = math.exp(-settings.traffic * lifetime / 3600 / agent.sharers)
-            prefix = prefix * (self.next_draw(rows, "warm") >= idle)
+            prefix = prefix * ~self.draws.below(rows, idle, "warm", position=self._count(rows, "warm", times))
         return np.maximum(before, prefix)
 
     def clock(self) -> Floats:

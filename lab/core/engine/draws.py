@@ -88,12 +88,17 @@ class Draws:
     def _addressed(self, rows: Rows, address: tuple[Address, ...], position: Bits | None) -> Bits:
         bits = self.keys[rows]
         bits ^= salt(*address)
-        if position is not None:
-            bits += position * GAMMA
-        return bits
+        if position is None:
+            return bits
+        offsets = position * GAMMA
+        offsets += bits
+        return offsets
 
     def uniform(self, rows: Rows, stream: str, *address: Address, position: Bits | None = None) -> Floats:
-        """One number in [0, 1) for each row. `position` is a last part of the address that varies by row."""
+        """One number in [0, 1) for each row. `position` is a last part of the address that varies by row.
+
+        A column of rows may have several positions each.
+        """
         return _fractions(self._addressed(rows, (stream, *address), position)) if rows.size else np.empty(0)
 
     def below(
