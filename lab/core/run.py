@@ -1,6 +1,7 @@
 """A run: a setup's per-task outcomes, and the figures that sum them up."""
 
 import hashlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -153,10 +154,10 @@ class Run(Tabular):
 
 def _simulate(setup: Setup, seeds: Sequence[int], engine: Callable[[Any, Draws], Columns]) -> Job[Columns]:
     settings, draws = setup.instance(), Draws.for_tasks(seeds, range(setup.tasks))
-    chunk = CHUNK // setup.bench.weight
-    if len(draws) <= chunk:
+    chunks = round(len(draws) / (CHUNK // setup.bench.weight))  # alike, since each has a fixed cost
+    if chunks <= 1:
         return engine(settings, draws)
-    outcomes: Columns = {}
+    chunk, outcomes = math.ceil(len(draws) / chunks), Columns()
     for start in range(0, len(draws), chunk):
         yield start / len(draws)
         rows = slice(start, start + chunk)

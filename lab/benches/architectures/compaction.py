@@ -49,7 +49,7 @@ def compact(
         dropped = results.tokens[some] - kept
     else:  # the request, what has been loaded and the latest results stay beside the summary
         request = np.minimum(context.received[some], settings.request_tokens)
-        dropped = before - (request + context.loaded[some] + kept + settings.compaction_summary_tokens)
+        dropped = before - (request + context.loads.tokens[some] + kept + settings.compaction_summary_tokens)
     worth = (dropped > 0) & ((dropped >= LEAST_SAVING * before) | (crowded[over] & masks))
     if not (some := some[worth]).size:
         return rows

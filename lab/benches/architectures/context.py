@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +10,13 @@ import numpy as np
 from lab.benches.architectures.design import Link
 from lab.core.engine.calls import Amount, add_at, at
 from lab.core.engine.draws import Floats, Rows
+
+
+def _copied(part: Any) -> Any:
+    """As `deepcopy`, and many times as fast."""
+    if isinstance(part, np.ndarray):
+        return part.copy()
+    return type(part)(*map(_copied, vars(part).values())) if hasattr(part, "__dict__") else part
 
 
 @dataclass
@@ -42,6 +48,16 @@ class Results:
 
 
 @dataclass
+class Loads:
+    """What a context's agent has loaded into it."""
+
+    shortlists: Floats  # how many, with tool search
+    skills: Floats  # likewise
+    tokens: Floats  # of both
+    skilled: Floats  # the subtasks before this one have had their skills loaded, if they are its agent's
+
+
+@dataclass
 class Context:
     """A request runs tools, then system prompt, then history, and the cache matches it from the start."""
 
@@ -51,24 +67,24 @@ class Context:
     cached: Floats  # how much of the request the last call offered to the cache
     unseen: Floats  # how much longer the whole conversation is: the callees' steps, less the calls to them
     sent: Floats  # how much of a callee's history came from its caller
-    shortlists: Floats  # how many its agent has loaded, with tool search
-    skills: Floats  # likewise
-    loaded: Floats  # the tokens of both
-    skilled: Floats  # the subtasks before this one have had their skills loaded, if they are its agent's
     left_at: Floats  # when its agent last made a call, while it waits for those that it has called
     waiting: bool = False  # for a callee, and so not to be compacted
+    _loads: Loads | None = None  # until something is loaded
 
     @classmethod
     def of(cls, tokens: Amount, tasks: int, compacted: bool) -> Context:
         results = Results(*np.zeros((4, tasks))) if compacted else None
         own, received = np.full((2, tasks), tokens, float)
-        return cls(results, own, received, *np.zeros((8, tasks)))
+        return cls(results, own, received, *np.zeros((4, tasks)))
+
+    @property
+    def loads(self) -> Loads:
+        self._loads = self._loads or Loads(*np.zeros((4, len(self.tokens))))
+        return self._loads
 
     def copy(self) -> Context:
-        parts: list[Any] = [
-            each.copy() if isinstance(each, np.ndarray) else deepcopy(each) for each in vars(self).values()
-        ]
-        return Context(*parts)
+        twin: Context = _copied(self)
+        return twin
 
     @contextmanager
     def calling(self) -> Iterator[None]:
@@ -86,7 +102,7 @@ class Context:
 
     def load(self, rows: Rows, tokens: Amount) -> None:
         self.grow(rows, tokens)
-        self.loaded[rows] += tokens
+        self.loads.tokens[rows] += tokens
 
     def passed(self, link: Link, rows: Rows, message: int, request: int = 0, whole: Amount = 0.0) -> Amount:
         """What a link gives its target, once the message is written. `whole` is all before that."""
@@ -109,8 +125,9 @@ class Context:
 
     def change_hands(self, rows: Rows) -> None:
         """Another agent has other tools, which come first, so nothing in the cache matches any more."""
-        self.cached[rows] = self.shortlists[rows] = self.skills[rows] = 0
-        self.loaded[rows] = self.skilled[rows] = 0
+        self.cached[rows] = 0
+        for column in vars(self._loads).values() if self._loads else ():
+            column[rows] = 0
 
     def hand_over(self, link: Link, rows: Rows, tokens: Amount) -> None:
         self.tokens[rows] = self.received[rows] = tokens

@@ -123,8 +123,11 @@ class Design:
 
     def address(self, link: Link) -> tuple[str, ...]:
         """What a link adds to the address of its draws. Every design's first meets the same luck."""
-        first = next((each for each in self.links if not each.ends_stage), None)
-        return () if link is first else (repr((link.source, link.target)),)
+        return () if link is self._first_link else (repr((link.source, link.target)),)
+
+    @cached_property
+    def _first_link(self) -> Link | None:
+        return next((each for each in self.links if not each.ends_stage), None)
 
     @cached_property
     def followed(self) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ class Loading:
 
     def skill(self, rows: Rows) -> Amount:
         """Load skills until one is the subtask's. Return how many tools the agent then chooses among."""
-        tasks, settings, agent, skilled = self.tasks, self.settings, self.agent, self.context.skilled
+        tasks, settings, agent, skilled = self.tasks, self.settings, self.agent, self.context.loads.skilled
         looking = rows = rows[skilled[rows] <= self.subtask]  # a searcher or a retry may find it there
         skilled[rows] = self.subtask + 1
         definitions = 0 if agent.traits.tool_search else agent.domain_tools * settings.definition_tokens
@@ -41,7 +41,7 @@ class Loading:
             looking = tasks.errs(agent, looking, 1 - settings.skill_accuracy, "skill", self.subtask, attempt)
             tasks.say(looking, "It is another domain's.", slipped=True)
         tasks.lose(looking, causes.TOOL_NOT_FOUND)
-        return np.minimum(agent.catalog, agent.domain_tools * self._count(self.context.skills, rows, 1.0))
+        return np.minimum(agent.catalog, agent.domain_tools * self._count(self.context.loads.skills, rows, 1.0))
 
     def shortlists(self, rows: Rows, steps: Floats) -> Amount:
         """Search until the history has every tool that the steps need. Return the tools to choose among."""
@@ -52,7 +52,7 @@ class Loading:
             rounds = np.ceil(needed / settings.shortlist) * (steps > 0)
         for number in range(int(rounds[rows].max(initial=0))):
             self._search(self.tasks.going(rows[rounds[rows] > number]), number)
-        loaded = self._count(self.context.shortlists, rows, rounds)
+        loaded = self._count(self.context.loads.shortlists, rows, rounds)
         held: Amount = np.minimum(agent.catalog, settings.shortlist * loaded)
         if not settings.look_alikes:
             return held

@@ -276,6 +276,8 @@ class Tasks(Batch):
 
     def split(self, rows: Rows, chance: Amount, stream: str, *address: Address) -> tuple[Rows, Rows]:
         """The rows in which something happens, and the rest."""
+        if not rows.size:
+            return rows, rows
         happens = self.draws.below(rows, chance, stream, *address)
         return rows[happens], rows[~happens]
 

@@ -131,7 +131,8 @@ class Batch:
 
     def going(self, rows: Rows) -> Rows:
         """The rows that no visible failure has stopped."""
-        return rows[~self.stopped[rows]] if rows.size else rows
+        stopped = self.stopped[rows]
+        return rows[~stopped] if np.count_nonzero(stopped) else rows
 
     def say(self, rows: Rows, words: str, slipped: bool = False, route: Route | None = None) -> None:
         """Add to the last step's words."""

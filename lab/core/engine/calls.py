@@ -1,5 +1,6 @@
 """The tokens, time and cost of model calls, tallied for many tasks at once."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from lab.core.engine.draws import Floats, Rows
 from lab.core.engine.outcomes import Columns, Purpose
 
 Amount = NDArray[Any] | float  # one for each task, or one for all
+WEBASSEMBLY = sys.platform == "emscripten"  # where `bincount` is three times as fast as `add.at`
 
 PURPOSES = (
     Purpose(
@@ -32,11 +34,11 @@ def at(amount: Amount, rows: Rows) -> Amount:
 
 
 def add_at(totals: Floats, rows: Rows, amounts: Amount) -> None:
-    """A row may be listed more than once. In WebAssembly, `bincount` is three times as fast for many."""
+    """A row may be listed more than once."""
     each = isinstance(amounts, np.ndarray) and amounts.ndim
     if not (rows.size and (each or amounts)):
         return
-    if 2 * rows.size < totals.size or totals.size == 1:
+    if not (WEBASSEMBLY and 1 < totals.size < 2 * rows.size):
         np.add.at(totals, rows, np.asarray(amounts, float))
     elif each:
         totals += np.bincount(rows, amounts, totals.size)
