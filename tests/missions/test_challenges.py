@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from lab import InputError, benches
 from lab.benches.architectures import design_files, edits
+from lab.benches.architectures.models import PRICE_TABLE
 from lab.cli import main
 from lab.core.jobs import finish
 from lab.missions import checking, grading, mission_files, receipts, search
@@ -163,7 +164,7 @@ def test_the_second_part_starts_from_the_players_design_after_a_reset_or_on_anot
     assert "Event: Budget halved" in tab.text
     assert edit(tab, "skills peer").do("reset").session.setup == own
     assert Tab("#v=2&mission=budget-cut", tab.progress).session.setup == own
-    assert Tab("", tab.progress).do("challenge", name="budget-cut").session.setup == own
+    assert Tab("", tab.progress).do("mission", bench="architectures", name="budget-cut").session.setup == own
 
 
 def test_finishing_shows_par_and_gives_a_receipt_that_holds_the_design():
@@ -180,6 +181,34 @@ def test_finishing_shows_par_and_gives_a_receipt_that_holds_the_design():
     assert edit(tab, "code_mode peer").do("undo").session.won
 
 
+def test_a_saved_design_and_its_receipt_outlast_a_change_of_prices(monkeypatch):
+    tab = edit(halved(), f"model peer {HAIKU}")
+    receipt = receipts.write(BUDGET, None, tab.session.setup)
+    for name, row in list(PRICE_TABLE["models"].items()):
+        monkeypatch.setitem(PRICE_TABLE["models"], name, row | {"read": 9 * row["read"], "cache_minimum": 7})
+    assert receipts.grade(receipt, {}).result == "pass"
+    again = Tab("#v=2&mission=budget-cut", tab.progress)
+    assert (again.session.won, again.digest) == (True, tab.digest)
+    assert f"{HAIKU}, former prices" in again.text
+    assert edit(again, "skills peer").session.setup != tab.session.setup
+    assert not edit(again, f"model peer {HAIKU}").session.passes
+
+
+@pytest.mark.parametrize(
+    "path", sorted((BENCH.folder / "challenges").glob("*.toml")), ids=lambda path: path.stem
+)
+def test_no_start_or_goal_follows_the_price_table(path, monkeypatch):
+    def rules():
+        stages = mission_files.read_mission("", path.read_text("utf-8"), BENCH).stages
+        return [(each.start, each.limits) for each in stages]
+
+    before = rules()
+    for name, row in list(PRICE_TABLE["models"].items()):
+        monkeypatch.setitem(PRICE_TABLE["models"], name, row | {"read": 9 * row["read"]})
+    assert rules() == before
+    assert not any(word in path.read_text("utf-8") for word in ("lead_model", "worker_model"))
+
+
 def test_a_design_that_outlasts_the_event_wins_at_once():
     tab = edit(Tab("#v=2&mission=budget-cut").type(architecture="swarm"), f"model peer {HAIKU}").do("advance")
     assert tab.session.progress.finished(BUDGET)
@@ -193,7 +222,15 @@ def test_a_friends_link_is_no_win_even_after_an_edit_or_a_win_of_ones_own():
     assert edit(friend, "code_mode peer").session.passes
     assert (friend.progress, "not your win" in friend.text, "beside par" in friend.text) == ("", True, False)
     assert not Tab(friend.link, winner.progress).session.won
-    assert friend.do("start", name="budget-cut").session.setup == BUDGET.stages[0].start
+    assert friend.do("restart").session.setup == BUDGET.stages[0].start
+
+
+def test_a_friends_link_to_a_first_part_is_no_win_until_it_is_begun_again():
+    friend = Tab(Tab("#v=2&mission=budget-cut").type(architecture="swarm").link)
+    assert edit(friend, "code_mode peer").session.passes
+    assert not friend.session.won
+    assert edit(friend.reload(), "code_mode peer").progress == ""
+    assert friend.do("restart").type(architecture="swarm").session.won
 
 
 def test_challenges_leave_the_missions_and_their_progress_alone():
@@ -202,11 +239,11 @@ def test_challenges_leave_the_missions_and_their_progress_alone():
     tab = Tab("", json.dumps({"format": 1, "missions": stored}))
     assert (tab.session.mission, len(missions)) == (missions[1], 8)
     assert BUDGET.title not in tab.text
-    assert BUDGET.title in tab.do("unfold", name="challenges", on=True).text
-    tab.do("challenge", name="budget-cut").type(architecture="swarm")
+    assert BUDGET.title in tab.do("show", view="benches").text
+    tab.do("mission", bench="architectures", name="budget-cut").type(architecture="swarm")
     assert json.loads(tab.progress)["missions"].items() > stored.items()
-    assert tab.do("play", own=False).session.mission is missions[1]
-    assert tab.do("challenge", name="budget-cut").session.won
+    assert tab.do("mission", bench="architectures", name=missions[1].name).session.mission is missions[1]
+    assert tab.do("mission", bench="architectures", name="budget-cut").session.won
 
 
 def test_a_teachers_challenge_is_sampled_and_offered_a_better_par(tmp_path, monkeypatch):

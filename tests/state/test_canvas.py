@@ -12,6 +12,7 @@ from lab.analysis.improving import improving
 from lab.benches.architectures.design_files import DESIGNS
 from lab.cli import listings
 from lab.core.jobs import finish
+from lab.core.run import Run
 from lab.state.links import read_link
 from lab.ui import design_exports
 from lab.ui.canvas import percentages
@@ -106,6 +107,14 @@ def test_a_challenge_is_played_on_the_canvas_with_its_own_models():
     assert Tab(tab.link).digest == tab.digest
 
 
+def test_suggestions_do_not_follow_the_reader_into_a_challenge_or_its_next_part():
+    tab = drawn().do("select", part=["improve"])
+    assert "The best single edits" in tab.text
+    assert "The best single edits" not in tab.do("mission", bench="architectures", name="budget-cut").text
+    assert "The best single edits" in tab.do("select", part=["improve"]).type(architecture="swarm").text
+    assert "The best single edits" not in tab.do("advance").text
+
+
 def test_percentages_add_up():
     assert percentages([1, 1, 1, 0]) == [34, 33, 33, 0]
     assert percentages([0, 0]) == [0, 0]
@@ -120,6 +129,15 @@ def test_a_suggestion_does_what_it_says():
         assert each.comparison.difference(each.aim).verdict == "better"
         assert each.comparison.differences["success"].verdict != "worse"
     assert tab.do("edit", key=found[0].edit.key).digest == found[0].comparison.second.digest
+
+
+def test_dropping_losing_models_early_saves_runs_and_changes_no_suggestion(monkeypatch):
+    setup, runs = lab.run(architecture="hierarchy", verifier=True).setup, []
+    monkeypatch.setattr("lab.analysis.improving.Run", lambda setup: runs.append(setup) or Run(setup))
+    quick, count = [each.edit for each in finish(improving(setup))], len(runs)
+    monkeypatch.setattr("lab.analysis.improving._middling", lambda _: [])
+    assert [each.edit for each in finish(improving(setup))] == quick
+    assert count < len(runs) - count
 
 
 def test_the_first_suggestion_mends_a_design_that_never_works():
@@ -137,6 +155,21 @@ def test_the_page_and_the_command_write_the_same_files(tmp_path):
         assert printed == tab.do("save-design", kind=kind).reply["download"]["text"]
     link = read_link(CliRunner().invoke(listings.designs, [str(path), "--as", "link"]).output)
     assert (link.setup, link.editing) == (tab.session.setup, tab.session.setup.design)
+
+
+@pytest.mark.parametrize("part", [[], ["agent", "agent"], ["link", "router", "agent"], ["improve"]])
+def test_a_design_can_be_taken_away_whatever_is_picked(part):
+    shown = drawn(*ROUTER).do("select", part=part).html
+    assert all(f'id="cv-{each}"' in shown for each in ("link", "toml", "svg", "mermaid", "embed"))
+
+
+def test_a_drawn_supervisor_is_not_told_that_a_control_is_for_supervisors():
+    assert "Supervisor or Hierarchy only" in drawn().text
+    tab = drawn("lead\tagent\tsupervisor")
+    assert "Supervisor or Hierarchy only" not in tab.text
+    assert "set by your design" in tab.text
+    tab.do("unfold", name="more-levers", on=True).do("find-lever", text="peers' tries")
+    assert "a design that uses it, such as the built-in Swarm" in tab.text
 
 
 def test_a_drawn_design_goes_into_an_embed():
