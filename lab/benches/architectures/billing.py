@@ -3,16 +3,18 @@
 Nothing that an agent does depends on its bill, so calls of one kind wait and are billed together.
 """
 
+import math
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from lab.benches.architectures.agents import Member
+from lab.benches.architectures.context import Context
 from lab.benches.architectures.settings import Settings
 from lab.core.engine import distributions
 from lab.core.engine.accounts import Factor
 from lab.core.engine.calls import Amount, CacheUse, Call, Ledger, at
-from lab.core.engine.draws import Bits, Draws, Floats, Rows
+from lab.core.engine.draws import ONE, Bits, Draws, Floats, Occasions, Rows
 
 LUCK = Factor("luck", "worse luck in call times", "better luck in call times")
 MOST_WAITING = 4096  # calls, beyond which one pass over them saves nothing
@@ -36,10 +38,52 @@ class Requests(NamedTuple):
 
 
 class Billing:
-    def __init__(self, settings: Settings, ledger: Ledger) -> None:
-        self._settings, self._ledger = settings, ledger
+    def __init__(self, settings: Settings, ledger: Ledger, occasions: Occasions) -> None:
+        self._settings, self._ledger, self._occasions = settings, ledger, occasions
         self._waiting: dict[tuple[Call, int, Draws], list[Requests]] = {}
         self._count = 0
+
+    def requests(
+        self, call: Call, draws: Draws, rows: Rows, history: Floats, context: Context, times: Bits = ONE
+    ) -> Requests:
+        """A call in each task, which is offered to the cache.
+
+        Of several `times` in a row, `history` is the last one's, and the rest is the first one's.
+        """
+        settings, agent, offered = self._settings, cast(Member, call.agent), None
+        if settings.caching != "off":
+            offered, prefix = context.cached[rows], at(agent.prefix_tokens, rows)
+            context.cached[rows] = history + prefix
+            if settings.caching == "warm":
+                offered = np.maximum(offered, prefix * self._warm(agent, draws, rows, times))
+        numbers = self._occasions.next(rows, "time", times) if settings.latency_spread else None
+        return Requests(rows, history, offered, numbers)
+
+    def _warm(self, agent: Member, draws: Draws, rows: Rows, times: Bits) -> Amount:
+        """Whether another task has used this agent within its cache's lifetime. Tasks arrive at random."""
+        if not (used := self._settings.traffic * agent.traits.cache_seconds):
+            return 1.0
+        idle = math.exp(-used / 3600 / agent.sharers)
+        return ~draws.below(rows, idle, "warm", position=self._occasions.next(rows, "warm", times))
+
+    def add_several(
+        self, call: Call, draws: Draws, rows: Rows, counts: Rows, history: Floats, context: Context
+    ) -> None:
+        """So many calls in a row in each task. Their histories are given task by task."""
+        if not history.size:
+            return
+        rows, counts = rows[some := counts.nonzero()], counts[some]
+        each, firsts, offered, numbers = rows.repeat(counts), counts.cumsum() - counts, None, None
+        lasts = history[firsts + counts - 1]
+        first = self.requests(call, draws, rows, lasts, context, counts.astype(np.uint64))
+        if first.offered is not None:
+            offered = np.concatenate([[0.0], (history + at(call.agent.prefix_tokens, each))[:-1]])
+            offered[firsts] = first.offered
+        if first.numbers is not None:
+            numbers = ((first.numbers.view(np.int64) - firsts).repeat(counts) + np.arange(len(each))).view(
+                np.uint64
+            )
+        self.add(call, draws, Requests(each, history, offered, numbers))
 
     def add(self, call: Call, draws: Draws, requests: Requests) -> None:
         if requests.rows.size > MOST_WAITING:

@@ -25,10 +25,11 @@ WITHIN_A_DESIGN = ("context", ("handoff", "parallel"))
 
 def _swaps_model(today: Values, other: Values) -> bool:
     """Another model at the same list price is simulated as just as able, and is as doubtful as any other."""
-    return any(
-        named(Traits.of(other, second, {})) not in (None, named(Traits.of(today, second, {})))
+    pairs = (
+        (Traits.of(today, second, {}), Traits.of(other, second, {}))
         for second in {False, bool(other["tiers"])}
     )
+    return any(old != new and named(new) not in (None, named(old)) for old, new in pairs)
 
 
 def errors(today: Values, other: Values, reaches: Mapping[str, Reach] = REACHES) -> dict[str, Reach]:

@@ -41,7 +41,9 @@ class Loading:
             looking = tasks.errs(agent, looking, 1 - settings.skill_accuracy, "skill", self.subtask, attempt)
             tasks.say(looking, "It is another domain's.", slipped=True)
         tasks.lose(looking, causes.TOOL_NOT_FOUND)
-        return np.minimum(agent.catalog, agent.domain_tools * self._count(self.context.loads.skills, rows, 1.0))
+        return np.minimum(
+            agent.catalog, agent.domain_tools * self._count(self.context.loads.skills, rows, 1.0)
+        )
 
     def shortlists(self, rows: Rows, steps: Floats) -> Amount:
         """Search until the history has every tool that the steps need. Return the tools to choose among."""

@@ -9,10 +9,10 @@ from lab.benches.architectures.agents import Member
 from lab.benches.architectures.causes import FATAL_TOOL, OUT_OF_STEPS
 from lab.benches.architectures.context import Context
 from lab.benches.architectures.story import Story
-from lab.benches.architectures.tasks import ONE, Tasks
+from lab.benches.architectures.tasks import Tasks
 from lab.core.engine.batch import Line
 from lab.core.engine.calls import Amount, Call, at
-from lab.core.engine.draws import Bits, Floats, Mask, Rows
+from lab.core.engine.draws import ONE, Bits, Floats, Mask, Rows
 
 # A tool choice's address is its step in the high half of one number and its attempt in the low half.
 STEP_SHIFT = np.array(32, dtype=np.uint64)
@@ -154,10 +154,12 @@ class Steps:
         steps = stops.argmax(1)
         calling &= counts < steps[:, None]
         calls, last = calling.sum(1, dtype=np.intp), (np.arange(len(rows)), steps)
-        tasks.send_again(self._choice, rows, context, calls, history[calling])
+        tasks.billing.add_several(self._choice, tasks.draws, rows, calls, history[calling], context)
         tasks.join(self._along, rows.repeat(joined := steps - calls))
         context.tokens[rows], position[:] = history[last], ahead[last]
-        context.note_result(rows, calls * float(self.agent.result_tokens) + joined * float(self._along_result))
+        context.note_result(
+            rows, calls * float(self.agent.result_tokens) + joined * float(self._along_result)
+        )
 
     def _line(self) -> Line | None:
         scripted = self.agent.traits.code_mode

@@ -23,18 +23,17 @@ from lab.benches.architectures.settings import Settings
 from lab.core.engine import distributions
 from lab.core.engine.batch import Batch, Line
 from lab.core.engine.calls import REASONING, Amount, Call, Ledger, at
-from lab.core.engine.draws import Address, Bits, Draws, Floats, Mask, Rows
+from lab.core.engine.draws import Address, Draws, Floats, Mask, Occasions, Rows
 from lab.core.engine.outcomes import Cause, Columns
 from lab.core.engine.recording import only
 from lab.core.measures import units
-
-ONE = np.array(1, dtype=np.uint64)
 
 
 class Tasks(Batch):
     def __init__(self, settings: Settings, draws: Draws, ledger: Ledger, trial: int = 0) -> None:
         super().__init__(draws, ledger)
-        self.settings, self.trial, self.billing = settings, trial, Billing(settings, ledger)
+        self.settings, self.trial, self._occasions = settings, trial, Occasions(len(draws))
+        self.billing = Billing(settings, ledger, self._occasions)
         self.traits = draws  # what a task is, which no retry changes
         self.draws = self._luck(0)  # how this go at it turns out
         self.replies = Replies(draws)
@@ -44,7 +43,6 @@ class Tasks(Batch):
         self.redo = 1.0  # the share of its steps that this go takes
         self._long = np.zeros(len(draws), dtype=np.bool_)  # whether the last call was at long-context prices
         self._any_long = False  # whether any call may have been
-        self._counts: dict[str, Bits] = {}
         features = design_files.load(settings.architecture).features
         self._compacted = settings.compaction != "off" or "own compaction" in features
         self.helped = 1.0  # the share of the usual mistakes that a verifier's reasons leave
@@ -57,10 +55,9 @@ class Tasks(Batch):
     def fork(self) -> Self:
         self.billing.settle()
         twin = super().fork()
-        twin.billing = Billing(self.settings, twin.ledger)
-        for name in "replies", "wrong_choices", "coverage", "flaws", "workers", "_long":
+        for name in "replies", "wrong_choices", "coverage", "flaws", "workers", "_long", "_occasions":
             setattr(twin, name, getattr(self, name).copy())
-        twin._counts = {stream: counts.copy() for stream, counts in self._counts.items()}
+        twin.billing = Billing(self.settings, twin.ledger, twin._occasions)
         return twin
 
     def _luck(self, retry: int) -> Draws:
@@ -78,17 +75,9 @@ class Tasks(Batch):
         if number == 1:
             self.helped = 1 - self.settings.feedback
 
-    def _count(self, rows: Rows, stream: str, times: Rows | None = None) -> Bits:
-        """How often something has come up in each task before this time, or these `times`."""
-        if stream not in self._counts:
-            self._counts[stream] = np.zeros(len(self.everyone), dtype=np.uint64)
-        before = self._counts[stream][rows]
-        self._counts[stream][rows] = before + (ONE if times is None else times.astype(np.uint64))
-        return before
-
     def next_draw(self, rows: Rows, stream: str) -> Floats:
         """For what can happen at any call, and so is addressed by how often it has come up in the task."""
-        return self.draws.uniform(rows, stream, position=self._count(rows, stream))
+        return self.draws.uniform(rows, stream, position=self._occasions.next(rows, stream))
 
     @cached_property
     def domain_order(self) -> list[Rows]:
@@ -151,20 +140,6 @@ class Tasks(Batch):
             due(self, agent, context), min(window - call.output_tokens, long) - agent.prefix_tokens
         )
 
-    def send_again(self, call: Call, rows: Rows, context: Context, counts: Rows, history: Floats) -> None:
-        """Bill so many more calls in each task, which have `room`. Their histories are given task by task."""
-        if not history.size:
-            return
-        rows, counts = rows[some := counts.nonzero()], counts[some]
-        each, firsts, offered, numbers = rows.repeat(counts), counts.cumsum() - counts, None, None
-        if self.settings.caching != "off":
-            offered = np.concatenate([[0.0], (history + at(call.agent.prefix_tokens, each))[:-1]])
-            offered[firsts] = self._offer(call, rows, history[firsts + counts - 1], context, counts)
-        if self.settings.latency_spread:
-            before = self._count(rows, "time", counts).view(np.int64)
-            numbers = ((before - firsts).repeat(counts) + np.arange(len(each))).view(np.uint64)
-        self.billing.add(call, self.draws, Requests(each, history, offered, numbers))
-
     def join(self, call: Call, rows: Rows) -> None:
         """More output in the call before, at that one's prices."""
         for priced, some in self._tiers(call, rows):
@@ -181,36 +156,15 @@ class Tasks(Batch):
         return [(call, rows[~long]), (replace(call, agent=agent.long), rows[long])]
 
     def _bill(self, call: Call, rows: Rows, history: Floats, context: Context, line: Line | None) -> None:
-        settings = self.settings
         if not rows.size:
             return
-        offered = None if settings.caching == "off" else self._offer(call, rows, history, context)
-        requests = Requests(
-            rows, history, offered, self._count(rows, "time") if settings.latency_spread else None
-        )
+        requests = self.billing.requests(call, self.draws, rows, history, context)
         if not self.recording:
             self.billing.add(call, self.draws, requests)
             return
         self.make(call, rows, history, line)
         if (found := only(self.billing.adjust(call, self.draws, requests))) and line:
             self.say(rows, f"It finds {units.TOKENS.show(found)} tokens in the cache.")
-
-    def _offer(
-        self, call: Call, rows: Rows, history: Floats, context: Context, times: Rows | None = None
-    ) -> Floats:
-        """Offer each request to the cache, and return how much of it had been offered before.
-
-        A warm cache has the agent's tools and prompt if another task, arriving at random, has used them.
-        """
-        settings, agent = self.settings, cast(Member, call.agent)
-        before, prefix = context.cached[rows], at(agent.prefix_tokens, rows)
-        context.cached[rows] = history + prefix
-        if settings.caching != "warm":
-            return before
-        if settings.traffic and (lifetime := agent.traits.cache_seconds):
-            idle = math.exp(-settings.traffic * lifetime / 3600 / agent.sharers)
-            prefix = prefix * ~self.draws.below(rows, idle, "warm", position=self._count(rows, "warm", times))
-        return np.maximum(before, prefix)
 
     def clock(self) -> Floats:
         self.billing.settle()
@@ -268,7 +222,8 @@ class Tasks(Batch):
         return 1 + self.settings.skill_share * (errors - 1)
 
     def note_worker(self, agent: Member, rows: Rows) -> None:
-        self.workers[:, rows] += np.array([[1], [agent.traits.errors]])
+        self.workers[0][rows] += 1.0
+        self.workers[1][rows] += agent.traits.errors
 
     def workers_skill(self) -> Amount:
         """The same, for the agents that have done each task's subtasks."""

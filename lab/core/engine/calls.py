@@ -120,8 +120,9 @@ class Call:
         """For a number of such calls, which read this much history between them."""
         rates = self.agent.rates
         read = 0.0 if self.joins else calls * self.agent.prefix_tokens + history
-        written = calls * self.output_tokens
-        cost = read * rates.picodollars_per_token_read + written * rates.picodollars_per_token_written
+        written = calls * float(self.output_tokens)
+        cost = written * float(rates.picodollars_per_token_written)
+        cost += read * float(rates.picodollars_per_token_read)
         return Bill(read, written, self.nanoseconds(calls, history), cost)
 
 
@@ -231,11 +232,12 @@ class Ledger:
             cost += bill.picodollars
             total["tokens_written"] += bill.written
             total["tokens_coordination" if call.coordinates else "tokens_output"] += (
-                calls * call.written_tokens
+                bill.written if call.written_tokens == call.output_tokens else calls * call.written_tokens
             )
             if call.joins:
                 continue
-            total["calls"] += calls * (call.agent is not PROGRAM)
+            if call.agent is not PROGRAM:
+                total["calls"] += calls
             total["tokens_read"] += bill.read
             if call.coordinates:
                 total["tokens_coordination"] += bill.read

@@ -24,6 +24,7 @@ GAMMA = np.array(0x9E3779B97F4A7C15, dtype=np.uint64)
 FIRST_MULTIPLIER = np.array(0xBF58476D1CE4E5B9, dtype=np.uint64)
 SECOND_MULTIPLIER = np.array(0x94D049BB133111EB, dtype=np.uint64)
 SHIFTS = tuple(np.array(bits, dtype=np.uint64) for bits in (30, 27, 31, 11))
+ONE = np.array(1, dtype=np.uint64)
 GRAIN = np.array(2.0**-53)  # between one fraction and the next
 
 
@@ -67,9 +68,9 @@ class Draws:
     @classmethod
     def for_tasks(cls, seeds: Sequence[int | str], tasks: range) -> Self:
         """The given tasks of each seed in turn."""
-        numbers = np.arange(tasks.start + 1, tasks.stop + 1, dtype=np.uint64) * GAMMA
-        keys = scramble(np.concatenate([numbers + salt("seed", seed) for seed in seeds]))
-        return cls(keys, np.tile(np.arange(tasks.start, tasks.stop, dtype=np.intp), len(seeds)))
+        states = np.arange(tasks.start + 1, tasks.stop + 1, dtype=np.uint64) * GAMMA
+        keys = scramble(np.concatenate([states + salt("seed", seed) for seed in seeds]))
+        return cls(keys, np.concatenate([np.arange(tasks.start, tasks.stop, dtype=np.intp)] * len(seeds)))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -126,3 +127,23 @@ class Draws:
     def integers(self, rows: Rows, low: int, high: int, stream: str, *address: int) -> NDArray[Any]:
         """One whole number from `low` to `high`, both included, for each row."""
         return low + (self.uniform(rows, stream, *address) * (high - low + 1)).astype(np.intp)
+
+
+class Occasions:
+    """How often each thing has come up in each task, which is the `position` of its next draw."""
+
+    def __init__(self, tasks: int) -> None:
+        self._tasks, self._counts = tasks, dict[str, Bits]()
+
+    def copy(self) -> Occasions:
+        twin = Occasions(self._tasks)
+        twin._counts = {stream: counts.copy() for stream, counts in self._counts.items()}
+        return twin
+
+    def next(self, rows: Rows, stream: str, times: Bits = ONE) -> Bits:
+        """Count it so many more `times`, and return the counts from before."""
+        if stream not in self._counts:
+            self._counts[stream] = np.zeros(self._tasks, dtype=np.uint64)
+        before = self._counts[stream][rows]
+        self._counts[stream][rows] = before + times
+        return before
