@@ -67,6 +67,7 @@ def tables() -> Iterator[Table]:
     )
     compileall.compile_dir(lab.__path__[0], quiet=1)  # as pip does on installing, and did for NumPy
     lines = ["run", "run --tasks 1000000", "compare --survive", "trace", "sweep", "recommend", "evidence"]
+    lines += [f"recommend --workload {each}" for each in ("coding-agent", "deep-research")]
     yield Table(
         "The whole process",
         ["swarm-lab", "Time", "Against importing NumPy and param"],

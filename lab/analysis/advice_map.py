@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from lab.analysis.candidates import Candidate, choose, weighed
+from lab.analysis.candidates import Candidate, choose
 from lab.analysis.recommendation import Recommendation
 from lab.analysis.summaries import MOST_REFUSED, refusals
 from lab.analysis.sweep import Axes, groups, map_axes
@@ -61,7 +61,8 @@ class Survey:
         return any(each.estimated for own in self.figures for each in own.values())
 
     def _running(self, number: int, places: list[Place]) -> Job[None]:
-        setup, names = self.options[number].setup, weighed(self.question)
+        setup, limited = self.options[number].setup, [each.metric.name for each in self.question.limits]
+        names = {SUCCESS_RATE.name, COST.name, self.question.optimise, *limited}
         batches = groups(setup, [dict(zip(self.axes, each, strict=True)) for each in places])
         for index, group in enumerate(batches):
             yield index / len(batches)

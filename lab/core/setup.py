@@ -115,7 +115,7 @@ class Setup:
         differing = tuple(
             (name, values[name]) for name in self.bench.in_order(touched) if values[name] != defaults[name]
         )
-        kept = {"events": self.events, "tasks": self.tasks, "seed": self.seed}
+        kept: dict[str, Any] = {"events": self.events, "tasks": self.tasks, "seed": self.seed}
         return Setup(self.bench, differing, **kept | others)
 
     def _read_events(self, given: object) -> tuple[str, ...]:

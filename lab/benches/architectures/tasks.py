@@ -118,7 +118,7 @@ class Tasks(Batch):
         if 0 < traits.context_window < longest + call.output_tokens:
             allowed = at(agent.prefix_tokens, rows) + history + call.output_tokens <= traits.context_window
             rows, history = self._refuse(agent, rows, allowed, OVERFLOW, line), history[allowed]
-        self._any_long |= 0 < traits.long_context < longest
+        self._any_long |= bool(0 < traits.long_context < longest)
         if traits.long_context and self._any_long:
             self._long[rows] = at(agent.prefix_tokens, rows) + history > traits.long_context
         for priced, some in self._tiers(call, rows):
