@@ -15,7 +15,7 @@ from lab.benches.architectures import design_files
 from lab.benches.architectures.agents import Member
 from lab.benches.architectures.billing import Billing, Requests
 from lab.benches.architectures.causes import OVERFLOW, TOO_MANY_TOOLS, TROUBLE_WORDS
-from lab.benches.architectures.compaction import compact
+from lab.benches.architectures.compaction import compact, due
 from lab.benches.architectures.context import Context
 from lab.benches.architectures.design import Link
 from lab.benches.architectures.replies import Replies
@@ -23,18 +23,17 @@ from lab.benches.architectures.settings import Settings
 from lab.core.engine import distributions
 from lab.core.engine.batch import Batch, Line
 from lab.core.engine.calls import REASONING, Amount, Call, Ledger, at
-from lab.core.engine.draws import Address, Bits, Draws, Floats, Mask, Rows
+from lab.core.engine.draws import Address, Draws, Floats, Mask, Occasions, Rows
 from lab.core.engine.outcomes import Cause, Columns
 from lab.core.engine.recording import only
 from lab.core.measures import units
-
-ONE = np.array(1, dtype=np.uint64)
 
 
 class Tasks(Batch):
     def __init__(self, settings: Settings, draws: Draws, ledger: Ledger, trial: int = 0) -> None:
         super().__init__(draws, ledger)
-        self.settings, self.trial, self.billing = settings, trial, Billing(settings, ledger)
+        self.settings, self.trial, self._occasions = settings, trial, Occasions(len(draws))
+        self.billing = Billing(settings, ledger, self._occasions)
         self.traits = draws  # what a task is, which no retry changes
         self.draws = self._luck(0)  # how this go at it turns out
         self.replies = Replies(draws)
@@ -44,7 +43,6 @@ class Tasks(Batch):
         self.redo = 1.0  # the share of its steps that this go takes
         self._long = np.zeros(len(draws), dtype=np.bool_)  # whether the last call was at long-context prices
         self._any_long = False  # whether any call may have been
-        self._counts: dict[str, Bits] = {}
         features = design_files.load(settings.architecture).features
         self._compacted = settings.compaction != "off" or "own compaction" in features
         self.helped = 1.0  # the share of the usual mistakes that a verifier's reasons leave
@@ -57,10 +55,9 @@ class Tasks(Batch):
     def fork(self) -> Self:
         self.billing.settle()
         twin = super().fork()
-        twin.billing = Billing(self.settings, twin.ledger)
-        for name in "replies", "wrong_choices", "coverage", "flaws", "workers", "_long":
+        for name in "replies", "wrong_choices", "coverage", "flaws", "workers", "_long", "_occasions":
             setattr(twin, name, getattr(self, name).copy())
-        twin._counts = {stream: counts.copy() for stream, counts in self._counts.items()}
+        twin.billing = Billing(self.settings, twin.ledger, twin._occasions)
         return twin
 
     def _luck(self, retry: int) -> Draws:
@@ -78,17 +75,9 @@ class Tasks(Batch):
         if number == 1:
             self.helped = 1 - self.settings.feedback
 
-    def _count(self, rows: Rows, stream: str) -> Bits:
-        """How often something has come up in each task before this time."""
-        if stream not in self._counts:
-            self._counts[stream] = np.zeros(len(self.everyone), dtype=np.uint64)
-        before = self._counts[stream][rows]
-        self._counts[stream][rows] = before + ONE
-        return before
-
     def next_draw(self, rows: Rows, stream: str) -> Floats:
         """For what can happen at any call, and so is addressed by how often it has come up in the task."""
-        return self.draws.uniform(rows, stream, position=self._count(rows, stream))
+        return self.draws.uniform(rows, stream, position=self._occasions.next(rows, stream))
 
     @cached_property
     def domain_order(self) -> list[Rows]:
@@ -129,7 +118,7 @@ class Tasks(Batch):
         if 0 < traits.context_window < longest + call.output_tokens:
             allowed = at(agent.prefix_tokens, rows) + history + call.output_tokens <= traits.context_window
             rows, history = self._refuse(agent, rows, allowed, OVERFLOW, line), history[allowed]
-        self._any_long |= 0 < traits.long_context < longest
+        self._any_long |= bool(0 < traits.long_context < longest)
         if traits.long_context and self._any_long:
             self._long[rows] = at(agent.prefix_tokens, rows) + history > traits.long_context
         for priced, some in self._tiers(call, rows):
@@ -143,10 +132,21 @@ class Tasks(Batch):
             self.expire(agent, rows, context)
         return rows
 
+    def room(self, call: Call, context: Context) -> Amount:
+        """A history shorter than this is not compacted, refused or billed at long-context prices."""
+        agent = cast(Member, call.agent)
+        window, long = agent.traits.context_window or np.inf, agent.traits.long_context or np.inf
+        return np.minimum(
+            due(self, agent, context), min(window - call.output_tokens, long) - agent.prefix_tokens
+        )
+
     def join(self, call: Call, rows: Rows) -> None:
         """More output in the call before, at that one's prices."""
         for priced, some in self._tiers(call, rows):
-            self.make(priced, some, 0.0)
+            if self.recording:
+                self.make(priced, some, 0.0)
+            elif some.size:
+                self.billing.add(priced, self.draws, Requests(some))
 
     def _tiers(self, call: Call, rows: Rows) -> list[tuple[Call, Rows]]:
         """A call at each of its prices, with the tasks that pay those."""
@@ -156,34 +156,15 @@ class Tasks(Batch):
         return [(call, rows[~long]), (replace(call, agent=agent.long), rows[long])]
 
     def _bill(self, call: Call, rows: Rows, history: Floats, context: Context, line: Line | None) -> None:
-        settings = self.settings
         if not rows.size:
             return
-        offered = None if settings.caching == "off" else self._offer(call, rows, history, context)
-        requests = Requests(
-            rows, history, offered, self._count(rows, "time") if settings.latency_spread else None
-        )
+        requests = self.billing.requests(call, self.draws, rows, history, context)
         if not self.recording:
             self.billing.add(call, self.draws, requests)
             return
         self.make(call, rows, history, line)
         if (found := only(self.billing.adjust(call, self.draws, requests))) and line:
             self.say(rows, f"It finds {units.TOKENS.show(found)} tokens in the cache.")
-
-    def _offer(self, call: Call, rows: Rows, history: Floats, context: Context) -> Floats:
-        """Offer each request to the cache, and return how much of it had been offered before.
-
-        A warm cache has the agent's tools and prompt if another task, arriving at random, has used them.
-        """
-        settings, agent = self.settings, cast(Member, call.agent)
-        before, prefix = context.cached[rows], at(agent.prefix_tokens, rows)
-        context.cached[rows] = history + prefix
-        if settings.caching != "warm":
-            return before
-        if settings.traffic and (lifetime := agent.traits.cache_seconds):
-            idle = math.exp(-settings.traffic * lifetime / 3600 / agent.sharers)
-            prefix = prefix * (self.next_draw(rows, "warm") >= idle)
-        return np.maximum(before, prefix)
 
     def clock(self) -> Floats:
         self.billing.settle()
@@ -241,7 +222,8 @@ class Tasks(Batch):
         return 1 + self.settings.skill_share * (errors - 1)
 
     def note_worker(self, agent: Member, rows: Rows) -> None:
-        self.workers[:, rows] += np.array([[1], [agent.traits.errors]])
+        self.workers[0][rows] += 1.0
+        self.workers[1][rows] += agent.traits.errors
 
     def workers_skill(self) -> Amount:
         """The same, for the agents that have done each task's subtasks."""
@@ -249,6 +231,8 @@ class Tasks(Batch):
 
     def split(self, rows: Rows, chance: Amount, stream: str, *address: Address) -> tuple[Rows, Rows]:
         """The rows in which something happens, and the rest."""
+        if not rows.size:
+            return rows, rows
         happens = self.draws.below(rows, chance, stream, *address)
         return rows[happens], rows[~happens]
 

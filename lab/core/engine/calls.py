@@ -1,5 +1,6 @@
 """The tokens, time and cost of model calls, tallied for many tasks at once."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from lab.core.engine.draws import Floats, Rows
 from lab.core.engine.outcomes import Columns, Purpose
 
 Amount = NDArray[Any] | float  # one for each task, or one for all
+WEBASSEMBLY = sys.platform == "emscripten"  # where `bincount` is three times as fast as `add.at`
 
 PURPOSES = (
     Purpose(
@@ -32,14 +34,16 @@ def at(amount: Amount, rows: Rows) -> Amount:
 
 
 def add_at(totals: Floats, rows: Rows, amounts: Amount) -> None:
-    """A row may be listed more than once. In WebAssembly, `bincount` is three times as fast for many."""
-    if not isinstance(amounts, np.ndarray):
-        if amounts:
-            np.add.at(totals, rows, float(amounts))
-    elif 4 * rows.size > totals.size and amounts.shape == rows.shape:
+    """A row may be listed more than once."""
+    each = isinstance(amounts, np.ndarray) and amounts.ndim
+    if not (rows.size and (each or amounts)):
+        return
+    if not (WEBASSEMBLY and 1 < totals.size < 2 * rows.size):
+        np.add.at(totals, rows, np.asarray(amounts, float))
+    elif each:
         totals += np.bincount(rows, amounts, totals.size)
     else:
-        np.add.at(totals, rows, amounts)
+        totals += np.bincount(rows, minlength=totals.size) * float(amounts)
 
 
 @dataclass(frozen=True)
@@ -116,8 +120,9 @@ class Call:
         """For a number of such calls, which read this much history between them."""
         rates = self.agent.rates
         read = 0.0 if self.joins else calls * self.agent.prefix_tokens + history
-        written = calls * self.output_tokens
-        cost = read * rates.picodollars_per_token_read + written * rates.picodollars_per_token_written
+        written = calls * float(self.output_tokens)
+        cost = written * float(rates.picodollars_per_token_written)
+        cost += read * float(rates.picodollars_per_token_read)
         return Bill(read, written, self.nanoseconds(calls, history), cost)
 
 
@@ -227,11 +232,12 @@ class Ledger:
             cost += bill.picodollars
             total["tokens_written"] += bill.written
             total["tokens_coordination" if call.coordinates else "tokens_output"] += (
-                calls * call.written_tokens
+                bill.written if call.written_tokens == call.output_tokens else calls * call.written_tokens
             )
             if call.joins:
                 continue
-            total["calls"] += calls * (call.agent is not PROGRAM)
+            if call.agent is not PROGRAM:
+                total["calls"] += calls
             total["tokens_read"] += bill.read
             if call.coordinates:
                 total["tokens_coordination"] += bill.read

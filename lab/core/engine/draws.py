@@ -24,6 +24,7 @@ GAMMA = np.array(0x9E3779B97F4A7C15, dtype=np.uint64)
 FIRST_MULTIPLIER = np.array(0xBF58476D1CE4E5B9, dtype=np.uint64)
 SECOND_MULTIPLIER = np.array(0x94D049BB133111EB, dtype=np.uint64)
 SHIFTS = tuple(np.array(bits, dtype=np.uint64) for bits in (30, 27, 31, 11))
+ONE = np.array(1, dtype=np.uint64)
 GRAIN = np.array(2.0**-53)  # between one fraction and the next
 
 
@@ -45,6 +46,12 @@ def _fractions(bits: Bits) -> Floats:
     return fractions
 
 
+@lru_cache(maxsize=256)
+def _bound(chance: float) -> Bits:
+    """The least bits whose fraction is not below a chance."""
+    return np.array(math.ceil(chance * 2**53) << 11, dtype=np.uint64)
+
+
 @lru_cache(maxsize=4096)
 def salt(*address: Address) -> Bits:
     text = "/".join(map(str, address))
@@ -61,9 +68,9 @@ class Draws:
     @classmethod
     def for_tasks(cls, seeds: Sequence[int | str], tasks: range) -> Self:
         """The given tasks of each seed in turn."""
-        numbers = np.arange(tasks.start + 1, tasks.stop + 1, dtype=np.uint64) * GAMMA
-        keys = scramble(np.concatenate([numbers + salt("seed", seed) for seed in seeds]))
-        return cls(keys, np.tile(np.arange(tasks.start, tasks.stop, dtype=np.intp), len(seeds)))
+        states = np.arange(tasks.start + 1, tasks.stop + 1, dtype=np.uint64) * GAMMA
+        keys = scramble(np.concatenate([states + salt("seed", seed) for seed in seeds]))
+        return cls(keys, np.concatenate([np.arange(tasks.start, tasks.stop, dtype=np.intp)] * len(seeds)))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -82,12 +89,17 @@ class Draws:
     def _addressed(self, rows: Rows, address: tuple[Address, ...], position: Bits | None) -> Bits:
         bits = self.keys[rows]
         bits ^= salt(*address)
-        if position is not None:
-            bits += position * GAMMA
-        return bits
+        if position is None:
+            return bits
+        offsets = position * GAMMA
+        offsets += bits
+        return offsets
 
     def uniform(self, rows: Rows, stream: str, *address: Address, position: Bits | None = None) -> Floats:
-        """One number in [0, 1) for each row. `position` is a last part of the address that varies by row."""
+        """One number in [0, 1) for each row. `position` is a last part of the address that varies by row.
+
+        A column of rows may have several positions each.
+        """
         return _fractions(self._addressed(rows, (stream, *address), position)) if rows.size else np.empty(0)
 
     def below(
@@ -98,8 +110,7 @@ class Draws:
             return self.uniform(rows, stream, *address, position=position) < chance
         if not (rows.size and 0 < chance < 1):
             return np.full(rows.size, chance > 0)
-        bound = np.array(math.ceil(chance * 2**53) << 11, dtype=np.uint64)
-        return scramble(self._addressed(rows, (stream, *address), position)) < bound
+        return scramble(self._addressed(rows, (stream, *address), position)) < _bound(chance)
 
     def grid(self, count: int, stream: str, *address: Address) -> Floats:
         """`count` numbers for every task, such as one for each of its agents."""
@@ -116,3 +127,23 @@ class Draws:
     def integers(self, rows: Rows, low: int, high: int, stream: str, *address: int) -> NDArray[Any]:
         """One whole number from `low` to `high`, both included, for each row."""
         return low + (self.uniform(rows, stream, *address) * (high - low + 1)).astype(np.intp)
+
+
+class Occasions:
+    """How often each thing has come up in each task, which is the `position` of its next draw."""
+
+    def __init__(self, tasks: int) -> None:
+        self._tasks, self._counts = tasks, dict[str, Bits]()
+
+    def copy(self) -> Occasions:
+        twin = Occasions(self._tasks)
+        twin._counts = {stream: counts.copy() for stream, counts in self._counts.items()}
+        return twin
+
+    def next(self, rows: Rows, stream: str, times: Bits = ONE) -> Bits:
+        """Count it so many more `times`, and return the counts from before."""
+        if stream not in self._counts:
+            self._counts[stream] = np.zeros(self._tasks, dtype=np.uint64)
+        before = self._counts[stream][rows]
+        self._counts[stream][rows] = before + times
+        return before
