@@ -3,12 +3,9 @@
 It sets its clock before a worker starts, so a lease that ends as a write arrives has ended first.
 """
 
-from collections.abc import Generator
-
-import simpy
-
 from lab.benches.control import workers
-from lab.benches.control.schedule import Legs, Process, Schedule, shape
+from lab.benches.control.clock import Process
+from lab.benches.control.schedule import Leg, Schedule, shape
 from lab.benches.control.settings import Settings
 from lab.benches.control.workers import NEVER, Conduct, Luck, Stint
 
@@ -26,6 +23,7 @@ class Refereed(Schedule):
         workers.bill(settings, usual, 1, 0, self.proof)
         self.box = int(usual.nanodollars * settings.cost_box) + 1
         self.budget = self.free = int(usual.nanodollars * settings.budget * self.cards)
+        self.affordable = int(settings.cost_box * settings.card_seconds * 1000)  # in milliseconds of work
         self.leases = mode != "lite"
 
     def reserve(self, card: int, nanodollars: int) -> bool:
@@ -36,18 +34,16 @@ class Refereed(Schedule):
         self.free -= nanodollars
         return True
 
-    def do(self, card: int, role: str = "worker") -> Legs:
-        path = []
-        deadline = self.now + self.settings.time_box * 1000
+    def do(self, card: int, role: str = "worker") -> Process[list[Leg]]:
+        path, clock = [], self.clock
+        deadline = clock.now + self.settings.time_box * 1000
         for _ in range(OWNERS if self.leases else 1):
-            if self.now >= deadline or not self.reserve(card, self.box):
+            if clock.now >= deadline or not self.reserve(card, self.box):
                 break
-            number, acts = self.hire(card, role)
-            over = self.clock.event()
-            self.note("grant", card, number)
-            self._watch(number, acts, deadline - self.now, over)
-            how = yield over
-            path.append(("cards" if how == "release" else how, self.now - self.stints[number].start))
+            start = clock.now
+            how = yield from self._lease(card, role, deadline - start)
+            path.append(("cards" if how == "release" else how, clock.now - start))
+            yield 0  # money that comes back at this moment is there for what follows
             if how != "lapse":
                 break
         if (
@@ -55,68 +51,70 @@ class Refereed(Schedule):
             and card in self.results
             and self.results[card].grade > self.settings.least_grade
         ):
-            start = self.now
-            yield from self._escalate(card)
-            path.append(("review", self.now - start))
+            start = clock.now
+            if (yield from self._review(card, "specialist", self.settings.specialist_price)):
+                self.results[card] = self.results[card]._replace(grade="a", wrong=False)
+            path.append(("review", clock.now - start))
         return path
 
-    def _watch(self, number: int, acts: Conduct, time_left: int, over: simpy.Event) -> None:
-        """Start a worker under its lease and its boxes. `over` says how the lease ended."""
+    def _lease(self, card: int, role: str, time_left: int) -> Process[str]:
+        """One worker under its lease and its boxes. Returns how the lease ended."""
+        number, acts = self.hire(card, role)
         settings, stint = self.settings, self.stints[number]
+        self.note("grant", card, number)
+        if acts.overreaches:
+            self.note("blocked", card, number)
         lapse = workers.lapse(settings, acts) if self.leases else NEVER
-        affordable = int(settings.cost_box * settings.card_seconds * 1000)
-        stop = min(time_left, affordable + acts.silence * (affordable > acts.silent_at))
+        stop = min(time_left, self.affordable + acts.silence * (self.affordable > acts.silent_at))
         if settings.fencing:  # its next tool call comes at once or, in a silence, when that ends
             stop = min(stop, lapse if lapse < acts.silent_at else max(lapse, acts.silent_at + acts.silence))
-
-        def end_lease(how: str) -> None:
-            if not over.triggered:
-                stint.lease_end = self.now
-                self.note(how, stint.card, number)
-                over.succeed(how)
-
-        def stopped(_: simpy.Event) -> None:
+        length, limit = self.labour(stint, acts, stop), min(lapse, time_left)
+        if length < limit and stint.ending != "crashes":  # nobody is told of a crash
+            yield length
             self.free += self.box - stint.nanodollars
-            if stint.ending == "finishes" and not (over.triggered and settings.fencing):
-                self.write(number, acts, stale=over.triggered)
-            elif over.triggered and stint.ending != "crashes" and settings.fencing and lapse < time_left:
-                self.note("fenced", stint.card, number)
-            if stint.ending != "crashes":  # nobody is told of a crash
-                end_lease("release" if stint.ending == "finishes" else "box")
+            if stint.ending == "finishes":
+                self.write(number, acts, stale=False)
+            how = "release" if stint.ending == "finishes" else "box"
+        else:
+            how = "lapse" if lapse < time_left else "box"
+            self.clock.step(self._straggle(number, acts, how))
+            yield limit
+        stint.lease_end = self.clock.now
+        self.note(how, card, number)
+        return how
 
-        if acts.overreaches:
-            self.note("blocked", stint.card, number)
-        timer = self.clock.timeout(min(lapse, time_left))
-        timer.callbacks.append(lambda _: end_lease("lapse" if lapse < time_left else "box"))
-        self.labour(number, acts, stop).callbacks.append(stopped)
+    def _straggle(self, number: int, acts: Conduct, how: str) -> Process[None]:
+        """A worker who does not hand its lease back. `how` says how that ends instead."""
+        stint, fencing = self.stints[number], self.settings.fencing
+        yield stint.end - stint.start
+        self.free += self.box - stint.nanodollars
+        if stint.ending == "finishes" and not fencing:
+            self.write(number, acts, stale=True)
+        elif stint.ending != "crashes" and fencing and how == "lapse":
+            self.note("fenced", stint.card, number)
 
-    def _review(self, card: int, role: str, price: float) -> Generator[simpy.Event, None, bool]:
+    def _review(self, card: int, role: str, price: float) -> Process[bool]:
         """Read a result once more, if the budget allows."""
-        review = Stint(card, role, self.now, reviews=True, ending="finishes")
+        review = Stint(card, role, self.clock.now, reviews=True, ending="finishes")
         workers.bill(self.settings, review, REVIEW, 0, self.proof, price)
         if paid := self.reserve(card, review.nanodollars):
             self.stints.append(review)
-            review.end = self.now + round(REVIEW * self.settings.card_seconds * 1000)
-            yield self.clock.timeout(review.end - self.now)
+            review.end = review.start + round(REVIEW * self.settings.card_seconds * 1000)
+            yield review.end - review.start
         return paid
 
-    def _escalate(self, card: int) -> Process:
-        if (yield from self._review(card, "specialist", self.settings.specialist_price)):
-            self.results[card] = self.results[card]._replace(grade="a", wrong=False)
-
-    def finish(self) -> Process:
-        for _ in range(RESCUES.get(self.mode, 0)):
-            if not (missing := self.missing):
-                return
+    def rescue(self) -> Process[None]:
+        while self.rescues < RESCUES.get(self.mode, 0) and (missing := self.missing):
+            self.rescues += 1
             self.note(self.settings.repair, missing[-1])
-            if self.settings.repair == "narrow":
-                self.spoiled.discard(missing[-1])
-                yield from self.do(missing[-1], "helper")
-                yield from self._review(0, "reader", 1)
-            else:
+            if self.settings.repair == "rerun":
                 self.results.clear()
                 self.spoiled.clear()
-                yield from self.tree(0)
+                self.start_tree()  # which comes back here when it ends
+                return
+            self.spoiled.discard(missing[-1])
+            yield from self.do(missing[-1], "helper")
+            yield from self._review(0, "reader", 1)
 
 
 def run_job(settings: Settings, luck: Luck, row: int = 0) -> Schedule:

@@ -1,24 +1,19 @@
-"""One job's tree of cards in SimPy. A card starts once its children have ended.
-
-Events at the same millisecond happen in the order that they were scheduled.
-"""
+"""One job's tree of cards, event by event. A card starts once its children have ended."""
 
 from collections import defaultdict
-from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any, Self
-
-import simpy
+from typing import Self
 
 from lab.benches.control import workers
+from lab.benches.control.clock import Clock, Process
 from lab.benches.control.settings import MOST_CARDS, Settings
 from lab.benches.control.workers import NEVER, Conduct, Luck, Stint
 
 # One stretch of the critical path: its kind and its milliseconds. The kind is "cards" for a worker who
 # delivers, and otherwise "lapse", "box", "review" or "rescue".
 Leg = tuple[str, int]
-Process = Generator[simpy.Event, Any]
-Legs = Generator[simpy.Event, Any, list[Leg]]  # a process that returns its critical path
+# When a child ended, minus its number, and its critical path. The greatest is what its parent waited for.
+Branch = tuple[int, int, list[Leg]]
 
 
 @dataclass(slots=True)
@@ -41,70 +36,74 @@ class Schedule:
     def __init__(self, settings: Settings, luck: Luck, row: int, mode: str) -> None:
         self.settings, self.luck, self.row, self.mode = settings, luck, row, mode
         self.cards, self.risky = shape(settings, luck, row)
-        self.clock = simpy.Environment()
+        self.clock = Clock()
         self.log: list[Entry] = []
         self.logged: dict[str, int] = defaultdict(int)  # entries of each kind
         self.stints: list[Stint] = []
         self.results: dict[int, Conduct] = {}
         self.spoiled: set[int] = set()
         self.chat, self.proof = settings.chat_tokens * self.cards, 0
-        self.ended = 0
+        self.ended = self.rescues = 0
         self.path: list[Leg] = []
         self._owners = [0] * self.cards
+        self._first_go = 0
 
     def run(self) -> Self:
-        self.clock.process(self._main())
+        self.start_tree()
         self.clock.run()  # until the last straggler is done
+        self.path.append(("rescue", self.ended - self._first_go))
         for card in self.spoiled & self.results.keys():  # its proof was of what has been written over
             self.results[card] = self.results[card]._replace(grade="d", wrong=True)
         return self
 
-    def _main(self) -> Process:
-        self.path = yield from self.tree(0)
-        first_go = self.now
-        yield from self.finish()
-        self.path.append(("rescue", self.now - first_go))
-        self.ended = self.now
-
-    @property
-    def now(self) -> int:
-        return int(self.clock.now)
-
     def note(self, kind: str, card: int, stint: int = -1) -> None:
-        self.log.append(Entry(self.now, kind, card, stint))
+        self.log.append(Entry(self.clock.now, kind, card, stint))
         self.logged[kind] += 1
 
     def trait(self, card: int, which: int) -> float:
         return self.luck.jobs[self.row][2 + which * MOST_CARDS + card]
 
-    def tree(self, card: int) -> Legs:
-        path: list[Leg] = []
-        if below := children(card, self.cards):
-            branches = [self.clock.process(self.tree(each)) for each in below]
-            yield self.clock.all_of(branches)
-            path = max(
-                (each.value or [] for each in branches), key=lambda legs: sum([time for _, time in legs])
-            )
-        return path + (yield from self.do(card))
+    def start_tree(self) -> None:
+        parents = (self.cards + 1) // 3
+        ended: list[list[Branch]] = [[] for _ in range(parents)]
+        for leaf in range(parents, self.cards):
+            self.clock.step(self._climb(leaf, ended))
+
+    def _climb(self, card: int, ended: list[list[Branch]]) -> Process[None]:
+        """Do a leaf, and each card above it of which this branch is the last to end."""
+        path = yield from self.do(card)
+        while card:
+            parent = (card - 1) // 3
+            ended[parent].append((self.clock.now, -card, path))
+            if len(ended[parent]) < len(children(parent, self.cards)):
+                return
+            # One turn to report, and one to start. Digests depend on who reaches the budget first.
+            yield 0
+            yield 0
+            card = parent
+            path = max(ended[card])[2] + (yield from self.do(card))
+        if not self.rescues:
+            self.path, self._first_go = path, self.clock.now
+        yield from self.rescue()
+        self.ended = self.clock.now
 
     def hire(self, card: int, role: str) -> tuple[int, Conduct]:
         luck = self.luck.worker(self.row, card, self._owners[card])
         self._owners[card] += 1
-        self.stints.append(Stint(card, role, self.now))
+        self.stints.append(Stint(card, role, self.clock.now))
         return len(self.stints) - 1, workers.conduct(
             self.settings, 0.5 + self.trait(card, 0), self.risky, luck
         )
 
-    def labour(self, number: int, acts: Conduct, stop: int) -> simpy.Event:
-        """The worker's activity, until it ends by itself or is stopped so long after its start."""
-        stint = self.stints[number]
+    def labour(self, stint: Stint, acts: Conduct, stop: int) -> int:
+        """Bill a worker until it ends by itself or is stopped so long after its start. Return how long."""
         length = min(acts.work + acts.silence * (acts.fate != "crashes"), stop)
         worked = min(length, acts.silent_at) + max(length - acts.silent_at - acts.silence, 0)
         workers.bill(
             self.settings, stint, worked / (self.settings.card_seconds * 1000), self.chat, self.proof
         )
-        stint.end, stint.ending = self.now + length, acts.fate if worked == acts.work else "stopped"
-        return self.clock.timeout(length)
+        stint.end, stint.ending = stint.start + length, acts.fate if worked == acts.work else "stopped"
+        return length
 
     def write(self, number: int, acts: Conduct, stale: bool) -> None:
         card = self.stints[number].card
@@ -115,34 +114,38 @@ class Schedule:
             self.note("spoiled", card, number)
             self.spoiled.add(card)
 
-    def do(self, card: int) -> Legs:
+    def do(self, card: int) -> Process[list[Leg]]:
         """Nobody, one or two take the card, and whoever needs it waits only so long."""
-        settings, written, start = self.settings, self.clock.event(), self.now
+        settings, patience = self.settings, self.settings.time_box * 1000
         takers = (
             0 if self.trait(card, 1) < settings.orphans else 1 + (self.trait(card, 2) < settings.duplicates)
         )
         if not takers:
             self.note("unowned", card)
             return []
-        patience = self.clock.timeout(settings.time_box * 1000)
+        writes = []
         for role in ("worker", "duplicate")[:takers]:
-            self.clock.process(self._work_freely(*self.hire(card, role), written, patience))
-        yield written | patience
-        return [("cards" if written.triggered else "box", self.now - start)]
+            number, acts = self.hire(card, role)
+            if acts.overreaches:
+                self.note("damage", card, number)
+            length = self.labour(self.stints[number], acts, NEVER)
+            if acts.fate == "finishes":
+                writes.append((length, number, acts))
+        if not writes or min(writes)[0] >= patience:
+            yield patience
+            return [("box", patience)]
+        (length, number, acts), *later = sorted(writes)
+        for each in later:
+            self.clock.step(self._write_late(*each))
+        yield length
+        self.write(number, acts, stale=False)
+        return [("cards", length)]
 
-    def _work_freely(
-        self, number: int, acts: Conduct, written: simpy.Event, patience: simpy.Event
-    ) -> Process:
-        card = self.stints[number].card
-        if acts.overreaches:
-            self.note("damage", card, number)
-        yield self.labour(number, acts, NEVER)
-        if acts.fate == "finishes" and (written.triggered or not patience.processed):
-            self.write(number, acts, stale=written.triggered)
-            if not written.triggered:
-                written.succeed()
+    def _write_late(self, length: int, number: int, acts: Conduct) -> Process[None]:
+        yield length
+        self.write(number, acts, stale=True)
 
-    def finish(self) -> Process:
+    def rescue(self) -> Process[None]:
         yield from ()
 
     @property

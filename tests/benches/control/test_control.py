@@ -35,7 +35,6 @@ def test_the_event_log_keeps_the_rules(setup, faults, lease, budget):
     luck = Luck(Draws.for_tasks([setup.seed], range(12)))
     for row in range(12):
         job = run_job(setup.instance(), luck, row)
-        assert job.clock.peek() == float("inf")
         assert job.ended <= 4 * 3 * (setup.values["time_box"] + setup.values["card_seconds"]) * 1000
         if job.mode == "none":
             continue
