@@ -50,10 +50,9 @@ class Routes:
     def delivery(self, settings: Settings) -> Floats:
         """Each society's chance of success, summed over every subject and first agent, in millionths."""
         chance, stays = self.skill, self.onward == np.arange(settings.agents)
+        places = self.onward + np.arange(0, chance.size, settings.agents).reshape(len(SUBJECTS), -1, 1)
         for _ in range(settings.hops):
-            chance = np.where(
-                stays, self.skill, (1 - settings.hop_loss) * np.take_along_axis(chance, self.onward, 2)
-            )
+            chance = np.where(stays, self.skill, (1 - settings.hop_loss) * chance.ravel()[places])
         total: Floats = np.rint(chance * self.alive * MILLION).sum((0, 2))
         return total
 
@@ -107,9 +106,12 @@ def _carry_job(settings: Settings, batch: Batch, routes: Routes) -> None:
 
 def play(settings: Settings, batch: Batch) -> dict[str, Any]:
     formed = Society(settings, batch.draws)
-    routes, degrees = Routes(settings, formed), graphs.degrees(formed.ties)
+    routes = Routes(settings, formed)
     _narrate(batch, formed)
     _carry_job(settings, batch, routes)
+    if batch.recording:
+        return {}
+    degrees = graphs.degrees(formed.ties)
     distance, pairs = graphs.distances(formed.ties)
     clustering, of_ring = graphs.clustering(formed.ties).sum(1), graphs.ring_clustering(formed.ties).sum(1)
     return {

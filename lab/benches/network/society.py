@@ -7,7 +7,7 @@ import numpy as np
 from lab.benches.network import graphs
 from lab.benches.network.graphs import BITS
 from lab.benches.network.settings import SUBJECTS, Settings
-from lab.core.engine.draws import Draws, Floats, Mask, Rows
+from lab.core.engine.draws import Draws, Floats, Rows
 
 BEST_SKILL = 0.95
 
@@ -32,10 +32,11 @@ def _pick(weights: Floats, luck: Floats) -> Rows:
     return chosen
 
 
-def _standardised(feature: Floats, candidates: Mask) -> Floats:
-    count = np.maximum(candidates.sum(1, keepdims=True), 1)
-    centred = (feature - (feature * candidates).sum(1, keepdims=True) / count) * candidates
-    spread = np.sqrt((centred * centred).sum(1, keepdims=True) / count)
+def _standardised(features: Floats, candidates: Floats) -> Floats:
+    """Each feature's scores among a society's candidates, who are marked by ones."""
+    count = candidates.sum(-1, keepdims=True)
+    centred = (features - (features * candidates).sum(-1, keepdims=True) / count) * candidates
+    spread = np.sqrt((centred * centred).sum(-1, keepdims=True) / count)
     scores: Floats = centred / np.maximum(spread, 1e-6)
     return scores
 
@@ -52,15 +53,18 @@ class Society:
         self._profiles = self.practice / np.sqrt((self.practice**2).sum(0))
         self.ties = graphs.ring(len(draws), settings.agents)
         self.choices: list[Choice] = []
-        self.new_ties, self.closed = np.zeros((2, len(draws)))  # and those of them to a friend of a friend
-        ring = graphs.ring_ties(settings.agents)
+        self.closed = np.zeros(len(draws))  # new ties to a friend of a friend
+        ring = np.array(graphs.ring_ties(settings.agents), np.intp)
         broken, luck = (
             draws.grid(len(ring), "break") < settings.broken_share,
             draws.grid(len(ring), "partner"),
         )
-        for index, (chooser, old) in enumerate(ring):
-            if (rows := np.flatnonzero(broken[:, index])).size:
-                self._rewire(rows, chooser, old, luck[rows, index])
+        # Every society mends its first broken tie, then its second, and so on.
+        self.new_ties, in_order = broken.sum(1), (~broken).argsort(axis=1, kind="stable")
+        for turn in range(self.new_ties.max()):
+            rows = np.flatnonzero(self.new_ties > turn)
+            ties = in_order[rows, turn]
+            self._rewire(rows, ring[ties, 0], ring[ties, 1], luck[rows, ties])
 
     def _practise(self, number: int) -> None:
         settings, agents = self.settings, self.settings.agents
@@ -73,31 +77,33 @@ class Society:
             self.draws.grid(agents, "practise", number) < skill(settings, self.experience)
         )
 
-    def similarity(self, rows: Rows, chooser: int) -> Floats:
+    def similarity(self, rows: Rows, choosers: Rows | int) -> Floats:
         """The cosine between the chooser's speciality and each agent's."""
-        profiles = self._profiles[:, rows]
-        cosines: Floats = (profiles * profiles[:, :, chooser, None]).sum(0)
+        cosines: Floats = (self._profiles[:, rows] * self._profiles[:, rows, choosers, None]).sum(0)
         return cosines
 
-    def _rewire(self, rows: Rows, chooser: int, old: int, luck: Floats) -> None:
-        settings, ties = self.settings, self.ties[rows]
-        candidates = ~graphs.unpack(ties[:, chooser] | BITS[chooser], settings.agents)
-        candidates[~candidates.any(1), old] = True  # one who knows everyone keeps the tie
-        ties[:, chooser] &= ~BITS[old]
-        ties[:, old] &= ~BITS[chooser]
-        friends = graphs.degrees(ties & ties[:, chooser, None])
-        pull = np.zeros_like(friends)
+    def _rewire(self, rows: Rows, choosers: Rows, old: Rows, luck: Floats) -> None:
+        settings, ties = self.settings, self.ties
+        own, chooser_bits, old_bits = ties[rows, choosers], BITS[choosers], BITS[old]
+        strangers = ~(own | chooser_bits) & (1 << settings.agents) - 1
+        # One who knows everyone keeps the tie.
+        candidates = graphs.unpack(np.where(strangers, strangers, old_bits), settings.agents).astype(float)
+        own &= ~old_bits
+        ties[rows, old] &= ~chooser_bits
+        ties[rows, choosers] = own
+        friends = graphs.degrees(ties[rows] & own[:, None])
+        weights = candidates
         if settings.visible == "social":
-            pull = settings.social_friends * _standardised(friends, candidates)
+            weights = np.exp(settings.social_friends * _standardised(friends, candidates)) * candidates
         elif settings.visible == "task":
-            pull = settings.task_friends * _standardised(friends, candidates)
-            pull += settings.task_accuracy * _standardised(self.accuracy[rows], candidates)
-            pull += settings.task_similarity * _standardised(self.similarity(rows, chooser), candidates)
-        new = _pick((np.exp(pull) * candidates).T, luck)
-        ties[:, chooser] |= BITS[new]
-        ties[np.arange(len(rows)), new] |= BITS[chooser]
-        self.ties[rows] = ties
-        self.new_ties[rows] += 1
-        self.closed[rows] += friends[np.arange(len(rows)), new] > 0
+            features = np.array([friends, self.accuracy[rows], self.similarity(rows, choosers)])
+            known, accurate, alike = _standardised(features, candidates)
+            pull = settings.task_friends * known + settings.task_accuracy * accurate
+            weights = np.exp(pull + settings.task_similarity * alike) * candidates
+        new = _pick(weights.T, luck)
+        ties[rows, choosers] = own | BITS[new]
+        ties[rows, new] |= chooser_bits
+        shared = friends[np.arange(len(rows)), new]
+        self.closed[rows] += shared > 0
         if not rows[0]:
-            self.choices.append(Choice(chooser, old, int(new[0]), int(friends[0, new[0]])))
+            self.choices.append(Choice(int(choosers[0]), int(old[0]), int(new[0]), int(shared[0])))

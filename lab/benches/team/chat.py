@@ -1,5 +1,6 @@
 """A user's request: through one agent, or a coordinator, its helpers side by side, and a platform agent."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,14 @@ from lab.benches.team.settings import DUTIES, Settings
 from lab.core.engine import distributions
 from lab.core.engine.accounts import Factor
 from lab.core.engine.batch import Batch
+from lab.core.engine.calls import Amount
 from lab.core.engine.draws import Draws, Floats, Rows
 from lab.core.engine.itemising import QUEUE
 from lab.core.engine.small_model import agent
 
+INDEXES = ["memory", "knowledge"]  # the duties that query one
 EARLIER_QUERIES = 256  # that a query can find ahead of it
+TASKS_AT_ONCE = 32  # whose gaps are drawn together: few enough to stay in the CPU's cache
 COORDINATOR_TOKENS = 400
 KNOWLEDGE_PROMINENCE = 4  # a prominent instruction is ignored so many times less often
 LOOKUPS = Factor("lookups", "more time on index lookups", "less time on index lookups")
@@ -24,23 +28,37 @@ CLASSIFYING = Factor(
 WAITS = QUEUE, LOOKUPS, CLASSIFYING
 
 
-def queue_waits(draws: Draws, stream: str, arrivals: float, limit: float, patience: float) -> Floats:
-    """Seconds of backlog that a query finds, by Lindley's recursion. One that gives up adds none."""
-    backlog, factors = np.zeros(len(draws)), distributions.weibull(1)
-    if arrivals:
-        picks = (draws.grid(EARLIER_QUERIES, stream) * len(factors)).astype(np.intp)
-        for gap in (factors / arrivals)[picks.T]:
-            backlog += (backlog <= patience) / limit - gap
-            np.maximum(backlog, 0, out=backlog)
-    return backlog
+def queue_waits(draws: Draws, streams: list[str], arrivals: float, limit: float, patience: float) -> Floats:
+    """Seconds of backlog that a query finds, for each stream and task."""
+    if not arrivals:
+        return np.zeros((len(streams), len(draws)))
+    lengths = distributions.weibull(1) / arrivals
+    gaps = np.empty((EARLIER_QUERIES, len(streams), len(draws)))
+    for index, stream in enumerate(streams):
+        for start in range(0, len(draws), TASKS_AT_ONCE):
+            rows = slice(start, start + TASKS_AT_ONCE)
+            picks = draws[rows].grid(EARLIER_QUERIES, stream) * len(lengths)
+            gaps[:, index, rows] = lengths[picks.astype(np.intp)].T
+    if len(draws) == 1:  # for a replay, plain floats are far quicker than arrays of one
+        return np.array([[_backlog(each, limit, patience)] for each in gaps[..., 0].T.tolist()])
+    return np.asarray(_backlog(gaps, limit, patience))
+
+
+def _backlog(gaps: Iterable[Any], limit: float, patience: float) -> Amount:
+    """Lindley's recursion, given the gaps between queries. One that gives up adds none."""
+    backlog, service = 0.0, 1 / limit
+    for gap in gaps:
+        backlog += (backlog <= patience) * service - gap
+        backlog *= backlog > 0
+    return abs(backlog)  # never -0
 
 
 class Chat:
     def __init__(self, settings: Settings, batch: Batch) -> None:
         self.settings, self.batch, self.team = settings, batch, settings.design == "team"
         self.trivial = batch.happens(settings.trivial_share, "trivial")
-        self.helpers = ["memory", "knowledge"][: settings.agents - 2] if self.team else []
-        self.kept = [duty for duty in ("memory", "knowledge") if duty not in self.helpers]
+        self.helpers = INDEXES[: settings.agents - 2] if self.team else []
+        self.kept = [duty for duty in INDEXES if duty not in self.helpers]
         prompt = sum(DUTIES[duty] for duty in ["platform", *self.kept]) + DUTIES["review"] * (not self.team)
         self.responder = agent(settings, "platform agent" if self.team else "agent", prompt)
         self.lane = lane("Platform" if self.team else "Agent")
@@ -48,7 +66,9 @@ class Chat:
         self.history = settings.history_tokens * settings.load
         self.forgot = np.zeros_like(self.trivial)
         self.waited, self.queries = np.zeros((2, len(self.trivial)))
-        self._waits: dict[str, Floats] = {}
+        streams = [f"queue {duty}" for duty in INDEXES]
+        waits = queue_waits(batch.draws, streams, self.traffic, settings.rate_limit, settings.patience)
+        self._waits = dict(zip(INDEXES, waits, strict=True))
 
     @property
     def traffic(self) -> float:
@@ -64,10 +84,6 @@ class Chat:
 
     def query(self, rows: Rows, duty: str) -> None:
         settings, batch = self.settings, self.batch
-        if duty not in self._waits:
-            self._waits[duty] = queue_waits(
-                batch.draws, f"queue {duty}", self.traffic, settings.rate_limit, settings.patience
-            )
         refused = self._waits[duty] > settings.patience
         waits = np.minimum(self._waits[duty], settings.patience)
         self.waited[rows] += np.rint(waits[rows] * 1e9)

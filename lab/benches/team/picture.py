@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lab.core.cache import cached_replay
 from lab.core.measures.units import counted
 from lab.core.run import Run
 
@@ -18,7 +19,7 @@ class Picture:
 
 
 def draw(run: Run, task: int) -> Picture:
-    replay = run.trace(task)
+    replay = cached_replay(run.setup, task)
     names = list(
         dict.fromkeys(each.route[0] for each in sorted(replay.moments, key=lambda each: each.start_s))
     )

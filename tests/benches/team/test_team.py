@@ -55,14 +55,14 @@ def test_the_spread_of_waits_matches_a_simulated_queue():
             clock.process(query())
 
     clock.run(clock.process(traffic()))
-    ours = queue_waits(Draws.for_tasks([1], range(20_000)), "queue", 6, 10, 3600)
+    ours = queue_waits(Draws.for_tasks([1], range(20_000)), ["queue"], 6, 10, 3600)
     assert np.quantile(ours, [0.3, 0.7, 0.95]) == pytest.approx(
         np.quantile(waits, [0.3, 0.7, 0.95]), rel=0.06
     )
 
 
 def test_an_overloaded_index_still_serves_its_rate_limit():
-    waits = queue_waits(Draws.for_tasks([1], range(20_000)), "queue", 25, 10, 2)
+    waits = queue_waits(Draws.for_tasks([1], range(20_000)), ["queue"], 25, 10, 2)
     assert (waits <= 2).mean() == pytest.approx(10 / 25, abs=0.015)
 
 
