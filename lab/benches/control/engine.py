@@ -1,4 +1,4 @@
-"""Plays jobs in a `Batch`: each is scheduled first, and the batch then bills it, fails it and narrates it."""
+"""Plays jobs in a `Batch`: each is scheduled, and the batch bills it, fails it and narrates it."""
 
 from collections.abc import Callable
 from dataclasses import replace
