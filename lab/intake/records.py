@@ -87,6 +87,11 @@ class Attempt:
         return "\n".join(filter(None, (self.task, self.arm, self.model)))
 
 
+def plain_digits(text: str) -> str:
+    """With the digits of any script, such as full-width ones, as 0 to 9."""
+    return text if text.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), text)
+
+
 def count(value: Any) -> int | None:
     """Exporters write whole numbers as numbers or as text."""
     found = amount(value)
@@ -108,7 +113,7 @@ def moment(value: Any) -> float | None:
     if isinstance(value, list):  # JavaScript's seconds and nanoseconds
         return float(value[0] + value[1] / 1e9)
     if isinstance(value, str) and value and not value.replace(".", "", 1).isdecimal():
-        parsed = datetime.fromisoformat(value)
+        parsed = datetime.fromisoformat(plain_digits(value))
         return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
     if not value or not math.isfinite(seconds := float(value)):
         return None

@@ -216,6 +216,16 @@ def test_each_format_gives_the_same_run(name):
     assert ([each.tools for each in attempt.calls], attempt.totals["user_turns"]) == ([["look"], []], 0)
 
 
+@pytest.mark.parametrize(("cell", "success"), [("1", True), ("1.0", True), ("0.0", False), ("0.5", False)])
+@pytest.mark.parametrize("digits", ["0123456789", "０１２３４５６７８９"])
+def test_a_phoenix_csv_has_its_numbers_as_text_in_any_digits(cell, success, digits):
+    typed = str.maketrans("0123456789", digits)
+    rows = [each | {"attributes.task.success": cell} for each in phoenix()]
+    runs = read(table([{key: str(value).translate(typed) for key, value in each.items()} for each in rows]))
+    (attempt,) = runs.attempts
+    assert (figures(runs), attempt.success, attempt.totals["latency_s"]) == (RIGHT, success, 12)
+
+
 def test_items_of_the_responses_api_are_joined_into_replies():
     use, result = {"type": "function_call", "call_id": "u", "name": "look"}, {"type": "function_call_output"}
     items = [GO, {"type": "reasoning"}, use, use, *[result | {"call_id": "u"}] * 2, {"role": "assistant"}]

@@ -34,8 +34,8 @@ REPLY_KEYS = (
 )
 SYSTEM_KEYS = "system", "instructions", "system_instruction"
 SUBAGENT_TOOLS = "Task", "Agent", "task"  # of Claude Code, its SDK and Deep Agents
-OUTCOMES = dict.fromkeys(("true", "yes", "pass", "passed", "1"), True) | dict.fromkeys(
-    ("false", "no", "fail", "failed", "0"), False
+OUTCOMES = dict.fromkeys(("true", "yes", "pass", "passed"), True) | dict.fromkeys(
+    ("false", "no", "fail", "failed"), False
 )
 
 
@@ -67,6 +67,8 @@ def table(value: Any) -> dict[str, Any]:
 
 def outcome(value: Any) -> bool | None:
     """Only a full reward is a success."""
+    if isinstance(value, str) and value.replace(".", "", 1).isdecimal():  # as a CSV holds a number
+        value = float(value)
     if isinstance(value, int | float):
         return value > 1 - 1e-6
     return OUTCOMES.get(value.lower()) if isinstance(value, str) else None

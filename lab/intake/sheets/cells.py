@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lab.core.errors import quote
-from lab.intake.records import LARGEST_COUNT
+from lab.intake.records import LARGEST_COUNT, plain_digits
 from lab.intake.sheets.columns import CALLS, COUNTS, OUTCOMES, SECONDS, Column
 
 PASSED = "true t yes y pass passed success succeeded successful correct right ok resolved solved ✓ ✔ ✅"
@@ -58,7 +58,7 @@ def _readings(column: Column, cell: str) -> dict[str, Number]:
     """What it comes to under each decimal mark that suits it."""
     if len(cell) > LONGEST:
         return {}
-    text = AS_TEXT.sub("", cell.lower())
+    text = AS_TEXT.sub("", plain_digits(cell).lower())
     if column.name in OUTCOMES and text in WORDS:
         return dict.fromkeys(NUMBER, Number(WORDS[text]))
     if column.name == "latency_s" and (clock := CLOCK.fullmatch(text)):
@@ -111,14 +111,14 @@ def _is_padded(column: Column, cells: list[str]) -> bool:
 def read(column: Column, cells: set[str], marks: set[str], separator: str) -> dict[str, Cell]:
     """Each distinct cell of a column. `marks` are those that the column shows, or else the sheet."""
     known = [cell for cell in cells if cell.lower() not in UNKNOWN]
-    padded = _is_padded(column, known)
+    padded = _is_padded(column, list(map(plain_digits, known)))
     found: dict[str, Cell] = dict.fromkeys(cells)
     for cell in known:
         if len(numbers := set((readings := _readings(column, cell)).values())) == 1:
             found[cell] = numbers.pop()
         elif not readings:
             found[cell] = expected(column, cell)
-        elif mark := _choose(column, cell, marks, separator, padded):
+        elif mark := _choose(column, plain_digits(cell), marks, separator, padded):
             found[cell] = readings[mark]
         else:
             found[cell] = (
