@@ -141,19 +141,20 @@ def unpacked(name: str, content: bytes, largest: int) -> bytes:
 
 def _check_nesting(text: str) -> None:
     """Before parsing, since a parser that runs out of stack can take a browser's Python with it."""
-    depth, quoted, escape = 0, 0, b""
+    depth, quotes, escape = 0, 0, b""
     for start in range(0, len(text), MEGABYTE):
         plain = escape + text[start : start + MEGABYTE].encode("ascii", "ignore")
-        unescaped = plain.replace(b"\\\\", b"").replace(b'\\"', b"")
-        escape = b"\\" * unescaped.endswith(b"\\")
-        if not (some := np.frombuffer(unescaped.translate(None, NOT_STRUCTURE), np.uint8)).size:
-            continue
-        quotes = (some == ord('"')).cumsum() + quoted
-        brackets = some[(quotes % 2 == 0) & (some != ord('"'))]
+        if b"\\" in plain:  # to replace with as many bytes takes one pass, not two
+            plain = plain.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
+        escape = b"\\" * plain.endswith(b"\\")
+        marks = np.frombuffer(plain.translate(None, NOT_STRUCTURE), np.uint8)
+        places = np.flatnonzero(marks != ord('"'))
+        quotes_before = places - np.arange(len(places)) + quotes
+        brackets = marks[places[quotes_before & 1 == 0]]
         depths = np.where((brackets == ord("[")) | (brackets == ord("{")), 1, -1).cumsum() + depth
         if depths.max(initial=0) > DEEPEST_NESTING:
             raise InputError(f"It is nested deeper than the limit of {DEEPEST_NESTING} levels.")
-        depth, quoted = int(depths[-1]) if depths.size else depth, int(quotes[-1]) % 2
+        depth, quotes = int(depths[-1]) if depths.size else depth, quotes + len(marks) - len(places)
 
 
 def _items(decoder: json.JSONDecoder, text: str, start: int) -> Iterator[tuple[Any, int]]:

@@ -59,8 +59,11 @@ class Team:
         self._delegations = self._find_delegations()
         self._scope = Ancestors(trace.spans, lambda each: each.id in self._delegations)
         scopes = self._follow()
+        names = {each.name for each in trace.of(TOOL)}.union(*(each.asked for each in self.calls))
+        named_handoffs = any(map(HANDOFF.match, names))
         for calls in scopes.values():
-            self._rename_by_tools(calls)
+            if named_handoffs:
+                self._rename_by_tools(calls)
             self._hand_over(calls)
         for span in self._delegations.values():
             self._delegate(span, scopes.get(span.id, []))
@@ -102,6 +105,8 @@ class Team:
                     self._inner.setdefault(frame.id, span.name or frame.name)
                 elif span.kind == MODEL:
                     last[frame.id] = span
+        if not last:
+            return found
         host = Ancestors(self.trace.spans, lambda each: each.id in last or each.kind == TOOL)
         passed = {
             frame.id

@@ -17,19 +17,22 @@ class Ancestors:
         self._at: dict[str, Span | None] = {}
 
     def __call__(self, span: Span) -> Span | None:
-        climbed, place, found = [], span.parent, None
-        while place not in self._at and (above := self._spans.get(place)):
-            if self._test(above):
-                found = above
+        if span.parent not in self._at:
+            self._climb(span.parent)
+        return None if (found := self._at[span.parent]) is span else found
+
+    def _climb(self, place: str) -> None:
+        climbed = []
+        while place not in self._at:
+            above = self._spans.get(place)
+            if not above or self._test(above):
+                self._at[place] = above
                 break
             self._at[place] = None  # which also ends a loop of parents
             climbed.append(place)
             place = above.parent
-        else:
-            found = self._at.get(place)
         for each in climbed:
-            self._at[each] = found
-        return None if found is span else found
+            self._at[each] = self._at[place]
 
 
 def _in_order(spans: dict[str, Span]) -> list[Span]:
@@ -43,7 +46,7 @@ def _in_order(spans: dict[str, Span]) -> list[Span]:
 def _take(span: Span, other: Span) -> None:
     """Of two records of a call, the one that knows of the cache has counted it."""
     span.fill(other, OF_A_CALL)
-    if (own := span.usage) and (given := other.usage) and own is not given and own.output == given.output:
+    if (own := span.usage) and (given := other.usage) and own != given and own.output == given.output:
         best = given if own.cached is None and given.cached is not None else own
         span.usage = best._replace(cost=own.cost or given.cost, reasoning=own.reasoning or given.reasoning)
 

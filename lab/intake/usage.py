@@ -32,6 +32,7 @@ NAMES = {
     "input cost": "input_cost",
     "output cost": "output_cost",
 }
+DOLLARS = {"cost", "input cost", "output cost"}  # the other parts are whole tokens
 MARKS = re.compile(r"[._]")
 PART_OF = {MARKS.sub("", name): part for part, names in NAMES.items() for name in names.split()}
 
@@ -56,16 +57,18 @@ def settle(parts: Mapping[str, Any], *, apart: bool = False, model: str = "") ->
     A recorded total shows which. Without one they are within, unless they cannot fit, or `apart` says that
     the writer is known to leave the cache out.
     """
-    known = {name: found for name in NAMES if name in parts and (found := amount(parts[name])) is not None}
+    known: dict[str, Any] = {}
+    for name in NAMES:
+        if name in parts and (found := amount(parts[name])) is not None:
+            known[name] = found if name in DOLLARS else round(found)
     if "input" not in known:
         return None
     cost = known.get("cost")
     if cost is None and "input cost" in known:
         cost = known["input cost"] + known.get("output cost", 0)
-    whole = {name: round(value) for name, value in known.items()}
-    read, wrote, reasoning = whole["input"], whole.get("output", 0), whole.get("reasoning", 0)
-    cache = whole.get("cached", 0) + whole.get("written", 0)
-    spare = whole.get("total", 0) - read - wrote
+    read, wrote, reasoning = known["input"], known.get("output", 0), known.get("reasoning", 0)
+    cache = known.get("cached", 0) + known.get("written", 0)
+    spare = known.get("total", 0) - read - wrote
     if cache and (apart or cache > read or spare in (cache, cache + reasoning)):
         read, spare = read + cache, spare - cache
     if reasoning and (reasoning > wrote or spare >= reasoning):
@@ -75,7 +78,7 @@ def settle(parts: Mapping[str, Any], *, apart: bool = False, model: str = "") ->
         read, wrote = (read + spare, wrote) if unseen_input else (read, wrote + spare)
     if not read and not wrote:  # the placeholder of a call that failed, or that streamed without usage
         return None
-    return Usage(read, wrote, whole.get("cached"), whole.get("written"), whole.get("reasoning"), cost)
+    return Usage(read, wrote, known.get("cached"), known.get("written"), known.get("reasoning"), cost)
 
 
 def _leaves(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -116,6 +116,16 @@ def test_brackets_in_strings_are_not_nesting_and_a_huge_file_is_refused_unread(t
         lab.calibrate(tmp_path / "huge.json")
 
 
+@given(st.text('\\"[]{}n', max_size=12), st.integers(1, 9))
+def test_nesting_is_counted_across_the_pieces_of_a_file(words, size):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(files, "MEGABYTE", size)
+        patch.setattr(files, "DEEPEST_NESTING", 3)
+        assert next(files.documents(json.dumps(deepest := [words, {words: [words]}])))[0] == deepest
+        with pytest.raises(lab.InputError, match="nested deeper"):
+            next(files.documents(json.dumps([words, deepest])))
+
+
 def test_a_tool_is_known_by_its_name_alone_and_other_columns_are_named():
     spans = made_up.flat(ONE)
     del spans[1]["attributes"]["openinference.span.kind"]

@@ -95,17 +95,21 @@ def field_of(key: str) -> tuple[str, int | None] | None:
     return None
 
 
+def keep(found: Found, field: tuple[str, int | None], value: Any) -> None:
+    name, place = field
+    if place is not None:
+        found.setdefault(name, []).append((place, value))
+    elif not found.get(name):
+        found[name] = value
+
+
 def gather(attributes: Iterable[tuple[Any, Any]], found: Found, prefix: str = "") -> Found:
     """The attributes that matter, whether they are flat or nested."""
     for key, value in attributes:
         if value is None:
             continue
         if field := field_of(path := f"{prefix}{key}"):
-            name, place = field
-            if place is not None:
-                found.setdefault(name, []).append((place, value))
-            elif not found.get(name):
-                found[name] = value
+            keep(found, field, value)
         elif isinstance(value, dict):
             gather(value.items(), found, f"{path}.")
         elif isinstance(value, list) and path.startswith("llm."):
@@ -177,11 +181,16 @@ def describe(span: Span, name: Any, found: Found) -> Span:
     span.recorder = word(name)
     if not found:
         return span
-    span.model = word(found.get("model") or found.get("model asked"))
+    if "model" in found or "model asked" in found:
+        span.model = word(found.get("model") or found.get("model asked"))
+    if "agent" in found:
+        span.agent = word(found["agent"])
+    if "conversation" in found or "session" in found:
+        span.conversation = word(found.get("conversation") or found.get("session"))
+    if "error" in found:
+        span.failed = span.failed or found["error"] not in (False, "false", "")
     span.usage = _usage(found, span.model)
-    span.kind, span.agent = _kind(span, found), word(found.get("agent"))
-    span.conversation = word(found.get("conversation") or found.get("session"))
-    span.failed = span.failed or found.get("error", False) not in (False, "false", "")
+    span.kind = _kind(span, found)
     if span.kind == MODEL:
         _describe_call(span, found)
     elif span.kind == TOOL and "tool" not in found and span.recorder.startswith("handoff"):

@@ -30,7 +30,6 @@ MOST_SPANS = 1_000_000  # in one file, which is what 1 GB holds
 Record = dict[str, Any]
 # Each adds what an envelope says of the spans within it.
 ENVELOPES = langfuse.session, mlflow.session, openai_agents.group, tau2.results, inspect_ai.log
-CHILDREN = "child_runs", "children"
 PAYLOADS = "input", "output", "inputs", "outputs", "metadata"  # what a trace was given is not another run
 
 
@@ -87,7 +86,7 @@ def _shrink(record: Record) -> Any:
         return Fault.of(error)
     if isinstance(found, list):
         return Whole(found)
-    return [found, children] if (children := first(record, *CHILDREN)) else found
+    return [found, children] if (children := record.get("child_runs") or record.get("children")) else found
 
 
 class Finder:

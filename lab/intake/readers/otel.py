@@ -1,10 +1,11 @@
 """OpenTelemetry spans as OTLP JSON, as Jaeger JSON, and as its SDKs and Phoenix print them."""
 
+import sys
 from typing import Any
 
 from lab.intake.readers import mlflow
-from lab.intake.readers.attributes import Found, describe, field_of, gather
-from lab.intake.readers.messages import first, parsed, word
+from lab.intake.readers.attributes import Found, describe, field_of, gather, keep
+from lab.intake.readers.messages import first, parsed
 from lab.intake.records import moment
 from lab.intake.spans import Span
 
@@ -12,7 +13,7 @@ ERRORS = 2, "ERROR", "STATUS_CODE_ERROR", "error"
 
 
 def _id(value: Any) -> str:
-    return word(str(value or "").removeprefix("0x"))
+    return sys.intern(str(value).removeprefix("0x")) if value else ""
 
 
 def _value(value: Any) -> Any:
@@ -30,8 +31,11 @@ def _value(value: Any) -> Any:
 
 def _found(attributes: Any) -> Found:
     if isinstance(attributes, list):
-        pairs = [(key, _value(each.get("value"))) for each in attributes if field_of(key := each["key"])]
-        return gather(pairs, {})
+        found: Found = {}
+        for each in attributes:
+            if (field := field_of(each["key"])) and (value := _value(each.get("value"))) is not None:
+                keep(found, field, value)
+        return found
     attributes = attributes or {}
     return mlflow.found(attributes) if mlflow.KIND in attributes else gather(attributes.items(), {})
 

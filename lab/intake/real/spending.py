@@ -54,9 +54,11 @@ def _add(sums: dict[str, Figures], steps: Iterable[Step], weight: float) -> None
             before = max(ends.get(agent, start), start)
             ends[agent] = max(before, start + seconds)
             seconds = ends[agent] - before
-        own = sums.setdefault(agent, dict.fromkeys(FIGURES, 0.0))
-        for name, amount in zip(FIGURES, (calls, tokens, cost, seconds), strict=True):
-            own[name] += amount * weight
+        own = sums.get(agent) or sums.setdefault(agent, dict.fromkeys(FIGURES, 0.0))
+        own["calls"] += calls * weight
+        own["tokens"] += tokens * weight
+        own["cost_dollars"] += cost * weight
+        own["seconds"] += seconds * weight
 
 
 def _steps(arm: Arm, attempt: Attempt) -> list[Step]:
