@@ -81,7 +81,7 @@ def test_no_run_is_lost_or_changed_in_any_dialect(runs, marks, words, quoting):
         ("tokens", "2104", {"total_tokens": 2104}),
         ("tokens", "２１０４", {"total_tokens": 2104}),
         ("tokens", "２１,３００", {"total_tokens": 21300}),
-        ("latency", "１２.５", {"latency_s": 12.5}),
+        ("latency_s", "１２.５", {"latency_s": 12.5}),
     ],
 )
 def test_one_figure_is_enough_in_any_unit(heading, cell, totals):

@@ -65,8 +65,10 @@ def _overlaps(stints: list[Stint]) -> int:
     busy_until: dict[int, int] = {}
     count = 0
     for stint in stints:
-        count += not stint.reviews and stint.start < busy_until.get(stint.card, 0)
-        busy_until[stint.card] = max(stint.end, busy_until.get(stint.card, 0))
+        busy = busy_until.get(stint.card, 0)
+        count += stint.start < busy and not stint.reviews
+        if stint.end > busy:
+            busy_until[stint.card] = stint.end
     return count
 
 

@@ -3,6 +3,8 @@
 It sets its clock before a worker starts, so a lease that ends as a write arrives has ended first.
 """
 
+from dataclasses import replace
+
 from lab.benches.control import workers
 from lab.benches.control.clock import Process
 from lab.benches.control.schedule import Leg, Schedule, shape
@@ -42,7 +44,7 @@ class Refereed(Schedule):
                 break
             start = clock.now
             how = yield from self._lease(card, role, deadline - start)
-            path.append(("cards" if how == "release" else how, clock.now - start))
+            path.append((how, clock.now - start))
             yield 0  # money that comes back at this moment is there for what follows
             if how != "lapse":
                 break
@@ -53,15 +55,14 @@ class Refereed(Schedule):
         ):
             start = clock.now
             if (yield from self._review(card, "specialist", self.settings.specialist_price)):
-                self.results[card] = self.results[card]._replace(grade="a", wrong=False)
+                self.results[card] = replace(self.results[card], grade="a", wrong=False)
             path.append(("review", clock.now - start))
         return path
 
     def _lease(self, card: int, role: str, time_left: int) -> Process[str]:
-        """One worker under its lease and its boxes. Returns how the lease ended."""
+        """One worker under its lease and its boxes. Returns the kind of leg that it makes."""
         number, acts = self.hire(card, role)
         settings, stint = self.settings, self.stints[number]
-        self.note("grant", card, number)
         if acts.overreaches:
             self.note("blocked", card, number)
         lapse = workers.lapse(settings, acts) if self.leases else NEVER
@@ -74,13 +75,14 @@ class Refereed(Schedule):
             self.free += self.box - stint.nanodollars
             if stint.ending == "finishes":
                 self.write(number, acts, stale=False)
-            how = "release" if stint.ending == "finishes" else "box"
+            how = "cards" if stint.ending == "finishes" else "box"
         else:
             how = "lapse" if lapse < time_left else "box"
             self.clock.step(self._straggle(number, acts, how))
             yield limit
         stint.lease_end = self.clock.now
-        self.note(how, card, number)
+        if how != "cards":
+            self.note(how, card, number)
         return how
 
     def _straggle(self, number: int, acts: Conduct, how: str) -> Process[None]:

@@ -1,7 +1,7 @@
 """One job's tree of cards, event by event. A card starts once its children have ended."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from lab.benches.control import workers
@@ -18,7 +18,7 @@ Branch = tuple[int, int, list[Leg]]
 
 @dataclass(slots=True)
 class Entry:
-    """A line of the event log."""
+    """A line of the event log. When a lease was granted and handed back is in its `Stint`."""
 
     time: int
     kind: str
@@ -36,6 +36,7 @@ class Schedule:
     def __init__(self, settings: Settings, luck: Luck, row: int, mode: str) -> None:
         self.settings, self.luck, self.row, self.mode = settings, luck, row, mode
         self.cards, self.risky = shape(settings, luck, row)
+        self.traits = luck.jobs[row][2:]  # each card's size, then whether it is taken, then whether twice
         self.clock = Clock()
         self.log: list[Entry] = []
         self.logged: dict[str, int] = defaultdict(int)  # entries of each kind
@@ -53,15 +54,12 @@ class Schedule:
         self.clock.run()  # until the last straggler is done
         self.path.append(("rescue", self.ended - self._first_go))
         for card in self.spoiled & self.results.keys():  # its proof was of what has been written over
-            self.results[card] = self.results[card]._replace(grade="d", wrong=True)
+            self.results[card] = replace(self.results[card], grade="d", wrong=True)
         return self
 
     def note(self, kind: str, card: int, stint: int = -1) -> None:
         self.log.append(Entry(self.clock.now, kind, card, stint))
         self.logged[kind] += 1
-
-    def trait(self, card: int, which: int) -> float:
-        return self.luck.jobs[self.row][2 + which * MOST_CARDS + card]
 
     def start_tree(self) -> None:
         parents = (self.cards + 1) // 3
@@ -77,7 +75,7 @@ class Schedule:
             ended[parent].append((self.clock.now, -card, path))
             if len(ended[parent]) < len(children(parent, self.cards)):
                 return
-            # One turn to report, and one to start. Digests depend on who reaches the budget first.
+            # One turn to report, and one to start. So a lease that has just lapsed gets its next owner first.
             yield 0
             yield 0
             card = parent
@@ -91,9 +89,7 @@ class Schedule:
         luck = self.luck.worker(self.row, card, self._owners[card])
         self._owners[card] += 1
         self.stints.append(Stint(card, role, self.clock.now))
-        return len(self.stints) - 1, workers.conduct(
-            self.settings, 0.5 + self.trait(card, 0), self.risky, luck
-        )
+        return len(self.stints) - 1, workers.conduct(self.settings, 0.5 + self.traits[card], self.risky, luck)
 
     def labour(self, stint: Stint, acts: Conduct, stop: int) -> int:
         """Bill a worker until it ends by itself or is stopped so long after its start. Return how long."""
@@ -117,9 +113,8 @@ class Schedule:
     def do(self, card: int) -> Process[list[Leg]]:
         """Nobody, one or two take the card, and whoever needs it waits only so long."""
         settings, patience = self.settings, self.settings.time_box * 1000
-        takers = (
-            0 if self.trait(card, 1) < settings.orphans else 1 + (self.trait(card, 2) < settings.duplicates)
-        )
+        _, taken, doubled = self.traits[card::MOST_CARDS]
+        takers = 0 if taken < settings.orphans else 1 + (doubled < settings.duplicates)
         if not takers:
             self.note("unowned", card)
             return []

@@ -2,7 +2,6 @@
 
 from bisect import bisect
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from lab.benches.control.settings import MOST_CARDS, Settings
 from lab.core.engine import distributions
@@ -12,6 +11,7 @@ NEVER = 10**12
 RUNAWAY = 4  # usual cards that a stalled worker burns when no box stops it
 GRADE_LIMITS = 0.5, 0.85  # the share of honest proof that is grade A, and A or B
 WRONG = {"a": 0.0, "b": 0.01, "c": 0.1, "d": 0.6}  # how often a result of each grade is
+SILENCES: list[float] = distributions.weibull(1).tolist()  # equally likely, against their mean
 STREAMS = "fate", "point", "silence", "reach", "bluff", "grade", "wrong", "harm"
 
 
@@ -31,7 +31,8 @@ class Luck:
         return luck
 
 
-class Conduct(NamedTuple):
+@dataclass(slots=True)
+class Conduct:
     """What one worker does on one card, if nothing stops it."""
 
     fate: str  # finishes, crashes or stalls
@@ -47,13 +48,8 @@ class Conduct(NamedTuple):
 def conduct(settings: Settings, size: float, risky: bool, luck: list[float]) -> Conduct:
     fate, point, silence, reach, bluff, proof, wrong, harm = luck
     usual = settings.card_seconds * 1000
-    late = fate >= 1 - settings.lateness
-    lengths = distributions.weibull(1)
-    pause = round(
-        1000
-        * (settings.late_seconds if late else settings.quiet_seconds)
-        * lengths.item(int(silence * len(lengths)))
-    )
+    mean_silence = settings.late_seconds if fate >= 1 - settings.lateness else settings.quiet_seconds
+    pause = round(1000 * mean_silence * SILENCES[int(silence * len(SILENCES))])
     work, at = round(usual * size), round(usual * size * point)
     if fate < settings.crashes:
         end, work, pause = "crashes", at, NEVER

@@ -40,19 +40,20 @@ def test_the_event_log_keeps_the_rules(setup, faults, lease, budget):
             continue
         assert sum(each.nanodollars for each in job.stints) <= job.budget
         assert all(each.nanodollars <= job.box for each in job.stints if not each.reviews)
-        owners = {}
+        held_until = {}
+        for stint in (each for each in job.stints if not each.reviews):
+            assert held_until.get(stint.card, 0) <= stint.start <= stint.lease_end <= job.ended
+            held_until[stint.card] = stint.lease_end
+        ended = set()  # each lease ends once, by its worker's write or without it
         for entry in job.log:
-            if entry.kind == "grant":
-                assert entry.card not in owners
-                owners[entry.card] = entry.stint
-            elif entry.kind in ("release", "lapse", "box"):
-                assert owners.pop(entry.card) == entry.stint
-            elif entry.kind == "write":
-                assert owners[entry.card] == entry.stint
+            if entry.kind in ("write", "lapse", "box"):
+                assert entry.stint not in ended
+                assert entry.time == job.stints[entry.stint].lease_end
+                ended.add(entry.stint)
             elif entry.kind == "stale write":
                 assert not setup.values["fencing"]
-                assert owners.get(entry.card) != entry.stint
-        assert owners == {}
+                assert entry.stint in ended
+        assert ended == {number for number, each in enumerate(job.stints) if not each.reviews}
 
 
 def test_stale_writes_happen_without_fencing_only():
@@ -74,8 +75,25 @@ def test_a_lease_that_ends_as_the_write_arrives_has_ended_first():
     luck = Luck(setup.luck_of(1))
     luck.jobs[0][2:5] = [0.5] * 3  # every card takes exactly 100 seconds
     luck.worker = lambda *_: [0.5, 1.0, *[0.5] * 6]
-    kinds = Counter(entry.kind for entry in run_job(setup.instance(), luck).log)
-    assert (kinds["write"], kinds["stale write"]) == (0, kinds["grant"])
+    job = run_job(setup.instance(), luck)
+    kinds = Counter(entry.kind for entry in job.log)
+    assert (kinds["write"], kinds["stale write"]) == (0, sum(not each.reviews for each in job.stints))
+
+
+@pytest.mark.parametrize(
+    ("rules", "digest"),
+    [
+        ({"lease": 5, "cost_box": 0.25, "budget": 0.3, "repair": "rerun"}, "75d5c59bfa0659b3"),
+        (
+            {"mode": "verified", "lease": 10, "heartbeat": 5, "time_box": 100, "quiet_seconds": 0}
+            | {"budget": 1.3, "cost_box": 1},
+            "0331e4f350fb380e",
+        ),
+    ],
+)
+def test_simultaneous_events_reach_a_tight_budget_in_simpys_order(rules, digest):
+    """The digests come from the same rules written as SimPy processes."""
+    assert run(**rules, tasks=200, cards=13, events=["storm"]).digest == digest
 
 
 def test_with_no_faults_a_job_takes_its_critical_path():
