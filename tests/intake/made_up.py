@@ -10,6 +10,10 @@ from lab.intake.runs import Runs
 START = 1_750_000_000
 
 
+def full_width(text):
+    return text.translate({ord("0") + digit: 0xFF10 + digit for digit in range(10)})
+
+
 def read(*documents):
     """Each is a file: text, or a value to write as JSON."""
     runs = Runs()

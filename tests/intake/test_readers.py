@@ -217,11 +217,10 @@ def test_each_format_gives_the_same_run(name):
 
 
 @pytest.mark.parametrize(("cell", "success"), [("1", True), ("1.0", True), ("0.0", False), ("0.5", False)])
-@pytest.mark.parametrize("digits", ["0123456789", "０１２３４５６７８９"])
-def test_a_phoenix_csv_has_its_numbers_as_text_in_any_digits(cell, success, digits):
-    typed = str.maketrans("0123456789", digits)
+@pytest.mark.parametrize("typed", [str, made_up.full_width])
+def test_a_phoenix_csv_has_its_numbers_as_text_in_any_digits(cell, success, typed):
     rows = [each | {"attributes.task.success": cell} for each in phoenix()]
-    runs = read(table([{key: str(value).translate(typed) for key, value in each.items()} for each in rows]))
+    runs = read(table([{key: typed(str(value)) for key, value in each.items()} for each in rows]))
     (attempt,) = runs.attempts
     assert (figures(runs), attempt.success, attempt.totals["latency_s"]) == (RIGHT, success, 12)
 

@@ -121,7 +121,8 @@ def test_nesting_is_counted_across_the_pieces_of_a_file(words, size):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "MEGABYTE", size)
         patch.setattr(files, "DEEPEST_NESTING", 3)
-        assert next(files.documents(json.dumps(deepest := [words, {words: [words]}])))[0] == deepest
+        deepest = [words, {words: [words]}]
+        assert next(files.documents(json.dumps(deepest)))[0] == deepest
         with pytest.raises(lab.InputError, match="nested deeper"):
             next(files.documents(json.dumps([words, deepest])))
 

@@ -11,6 +11,7 @@ from lab.core.jobs import finish
 from lab.formats.files import File
 from lab.intake.runs import Runs
 from lab.intake.sheets import TEMPLATE, grid, read_sheet
+from tests.intake.made_up import full_width
 
 HEADER = "task_id,success,model_calls,input_tokens\n"
 ROWS = "1,true,4,21000\n2,false,9,48200\n3,true,5,26500\n4,true,6,30100\n"
@@ -79,9 +80,9 @@ def test_no_run_is_lost_or_changed_in_any_dialect(runs, marks, words, quoting):
         ("cost_cents", "4", {"cost": 0.04}),
         ("Total tokens", "2104", {"total_tokens": 2104}),
         ("tokens", "2104", {"total_tokens": 2104}),
-        ("tokens", "２１０４", {"total_tokens": 2104}),
-        ("tokens", "２１,３００", {"total_tokens": 21300}),
-        ("latency_s", "１２.５", {"latency_s": 12.5}),
+        ("tokens", full_width("2104"), {"total_tokens": 2104}),
+        ("tokens", full_width("21,300"), {"total_tokens": 21300}),
+        ("latency_s", full_width("12.5"), {"latency_s": 12.5}),
     ],
 )
 def test_one_figure_is_enough_in_any_unit(heading, cell, totals):

@@ -39,7 +39,8 @@ def test_the_event_log_keeps_the_rules(setup, faults, lease, budget):
         if job.mode == "none":
             continue
         assert sum(each.nanodollars for each in job.stints) <= job.budget
-        assert all(each.nanodollars <= job.box for each in job.stints if not each.reviews)
+        rounding = setup.values["cost_box"]  # a box is so many usual cards, each rounded down to a nanodollar
+        assert all(each.nanodollars <= job.box + rounding for each in job.stints if not each.reviews)
         held_until = {}
         for stint in (each for each in job.stints if not each.reviews):
             assert held_until.get(stint.card, 0) <= stint.start <= stint.lease_end <= job.ended
