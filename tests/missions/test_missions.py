@@ -1,28 +1,45 @@
+from functools import cache
+
 import pytest
 
 from lab import InputError, benches
+from lab.core.run import Run, split
 from lab.missions import grading, mission_files
+from lab.missions.seeds import graded
 
 MISSIONS = [each for name in benches.names() for each in mission_files.built_in(benches.load(name))]
 STAGES = {f"{each.key}-{part}": stage for each in MISSIONS for part, stage in enumerate(each.stages, 1)}
 BENCH = benches.load("architectures")
 TEXT = (BENCH.folder / "missions/01-over-engineering.toml").read_text("utf-8")
+SEEDS = range(1000, 1200)
+
+
+def each_seed(design):
+    """The design's run on each seed, from one pass of the engine."""
+    parts = split(Run(design, SEEDS).outcomes, len(SEEDS))
+    runs = {(seed,): Run(design, (seed,), part) for seed, part in zip(SEEDS, parts, strict=True)}
+    assert runs[SEEDS[-1],].digest == graded(design, (SEEDS[-1],)).digest
+    return runs
 
 
 @pytest.mark.parametrize("stage", STAGES.values(), ids=STAGES)
-def test_on_200_seeds_the_solution_wins_and_nothing_else_does(stage):
+def test_on_200_seeds_the_solution_wins_and_nothing_else_does(stage, monkeypatch):
     """Each seed is graded alone, which is harsher than the five together that players are graded on."""
-    designs = stage.designs()
-    assert stage.start in designs
-    for design in designs:
-        meant = all(
+    meant = {
+        design: all(
             design.values[name] == stage.solution.values[name]
             for name in stage.controls
             if design.bench.settings[name].applies(design.values)
         )
-        assert grading.passes(stage, design) == meant, design.words()
-        as_meant = sum(grading.passes(stage, design, (seed,)) == meant for seed in range(1000, 1200))
-        assert as_meant >= 190, design.words()
+        for design in stage.designs()
+    }
+    assert stage.start in meant
+    for design, wins in meant.items():
+        assert grading.passes(stage, design) == wins, design.words()
+    runs = cache(each_seed)
+    monkeypatch.setattr(grading, "graded", lambda design, seeds: runs(design)[seeds])
+    for design, wins in meant.items():
+        assert sum(grading.passes(stage, design, (seed,)) == wins for seed in SEEDS) >= 190, design.words()
 
 
 def test_each_architecture_is_an_answer():
