@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal -rfEs
 
-.PHONY: play test lint benchmark prices
+.PHONY: play test quick lint benchmark prices
 
 play: .venv/installed
 	$(BIN)/swarm-lab play $(FLAGS)
 
-test: lint .venv/browser
+test: lint .venv/browser .venv/other-browsers
 	$(BIN)/swarm-lab build --out dist
-	$(BIN)/pytest --numprocesses=2 --dist=worksteal -rfEs --durations=5
+	$(PYTEST) --durations=5
+
+quick: .venv/installed-for-tests
+	$(PYTEST) --quiet --ignore=tests/browser -m "not slow"
 
 lint: .venv/installed-for-tests node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -34,13 +38,14 @@ prices: .venv/installed-for-tests
 	$(BIN)/pip install --quiet --editable '.[test]'
 	touch $@
 
-# The tests use the browsers on the PATH if there are any, and otherwise Playwright's own.
+# The tests use the Chromium on the PATH if there is one, and otherwise Playwright's own.
 .venv/browser: .venv/installed-for-tests
 	command -v chromium >/dev/null || $(BIN)/playwright install --with-deps chromium \
 		|| (apt-get update -qq && apt-get install -y -qq chromium)
-	command -v firefox-esr >/dev/null || command -v firefox >/dev/null \
-		|| $(BIN)/playwright install --with-deps firefox \
-		|| (apt-get update -qq && apt-get install -y -qq firefox-esr)
+	touch $@
+
+.venv/other-browsers: .venv/installed-for-tests tests/browser/install.sh
+	tests/browser/install.sh
 	touch $@
 
 node_modules/.package-lock.json: package-lock.json

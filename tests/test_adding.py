@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 PROJECT = Path(__file__).parent.parent
 TRIAL = """
 import json, lab
@@ -24,6 +26,7 @@ for link, words in screens.items():
 """
 
 
+@pytest.mark.slow
 def test_following_the_guide_gives_a_working_bench_and_design(tmp_path):
     shutil.copytree(PROJECT / "lab", tmp_path / "lab")
     guide = (PROJECT / "docs/adding.md").read_text("utf-8")

@@ -15,6 +15,7 @@ PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
 def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -145,6 +145,7 @@ def check_sentence(comparison, metric, expected):
     return manner
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", benches.names())
 def test_parts_add_up_and_the_sentence_names_the_largest(name):
     bench, manners = benches.load(name), Counter()

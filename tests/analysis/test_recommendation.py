@@ -197,6 +197,7 @@ def test_a_report_stands_alone_and_its_link_reproduces_it():
         lab.report(found, site="javascript:alert(1)")
 
 
+@pytest.mark.slow
 def test_against_a_known_truth_the_advice_is_right_about_as_often_as_it_says():
     claims = advice.trial(range(3))
     ranges = [each.held for each in claims if each.kind.startswith("In its range")]

@@ -1,4 +1,5 @@
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 
 import pandas as pd
@@ -12,6 +13,7 @@ from lab.state.links import Link
 from tests.strategies import setups
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", benches.names())
 @settings(max_examples=12)
 @given(data=st.data())
@@ -20,12 +22,11 @@ def test_a_cell_equals_the_single_run(name, data):
     setup = data.draw(setups(bench, tasks=12))
     axes = {key: [setup.values[key], values[0]] for key, values in bench.map_axes.items()}
     swept = lab.sweep(link=Link.to(setup).fragment(), **axes)
+    alone = cache(lab.Run)  # an axis may hold one value twice
     for cell in swept.cells:
         for word, single in setup.change(cell.settings).alternatives().items():
-            assert (cell.digests[word], cell.metrics[word]) == (
-                lab.Run(single).digest,
-                lab.Run(single).metrics,
-            )
+            run = alone(single)
+            assert (cell.digests[word], cell.metrics[word]) == (run.digest, run.metrics)
 
 
 def test_the_decision_map_marks_winners_and_ties():

@@ -99,6 +99,7 @@ def screen(fragment):
     return json.loads(Conversation().answer(json.dumps(request)))["html"]
 
 
+@pytest.mark.slow
 @given(data=st.data())
 def test_a_seed_gives_one_run_of_whole_numbers(bench, data):
     setup = data.draw(setups(bench))
@@ -111,6 +112,7 @@ def test_a_seed_gives_one_run_of_whole_numbers(bench, data):
             assert estimate.low <= estimate.value <= estimate.high
 
 
+@pytest.mark.slow
 @given(data=st.data())
 def test_more_tasks_leave_the_first_alone(bench, data):
     setup = data.draw(setups(bench, tasks=20))
@@ -132,6 +134,7 @@ def unlinked_setups(draw, bench):
     )
 
 
+@pytest.mark.slow
 @given(data=st.data())
 def test_a_link_a_command_and_keywords_give_the_setup_back(bench, data):
     setup = data.draw(unlinked_setups(bench))
@@ -141,6 +144,7 @@ def test_a_link_a_command_and_keywords_give_the_setup_back(bench, data):
     assert lab.run(bench.name, **lab.Run(setup).settings, tasks=setup.tasks, seed=setup.seed).setup == setup
 
 
+@pytest.mark.slow
 @given(data=st.data())
 def test_a_replay_equals_its_row(bench, data):
     run = lab.Run(data.draw(setups(bench, tasks=6)))
@@ -153,6 +157,7 @@ def test_a_replay_equals_its_row(bench, data):
         assert totals == pytest.approx({name: columns[name][index] for name in totals}, rel=1e-9, abs=2e-9)
 
 
+@pytest.mark.slow
 @given(data=st.data())
 def test_an_account_comes_from_the_same_run_and_adds_up_in_every_row(bench, data):
     run = lab.Run(setup := data.draw(setups(bench)))
@@ -167,6 +172,7 @@ def test_an_account_comes_from_the_same_run_and_adds_up_in_every_row(bench, data
         assert (sum(parts) == run.outcomes[total]).all()
 
 
+@pytest.mark.slow
 @given(data=st.data())
 def test_breakdowns_add_up_to_the_tiles(bench, data):
     run = lab.Run(data.draw(setups(bench)))
@@ -186,6 +192,7 @@ def test_each_event_matters_and_can_be_undone(bench):
         assert [setup.change({"events": []}) for setup in fired] == calm
 
 
+@pytest.mark.slow
 def test_every_control_moves_the_results(bench):
     """Alone, with its prerequisites or after an event. Each bench's own tests say why."""
     idle = []
@@ -236,6 +243,7 @@ def test_it_has_missions_a_model_page_and_evidence(bench):
         assert all(row[part] for part in ("finding", "published", "lab", "method", "citation"))
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(data=st.data())
 def test_any_setup_draws_its_screen_and_finishes_its_studies(bench, data):
@@ -256,6 +264,7 @@ def test_any_setup_draws_its_screen_and_finishes_its_studies(bench, data):
     assert drawn == {lab.Run(setup).digest}
 
 
+@pytest.mark.slow
 def test_it_can_be_recommended_and_reported(bench):
     found = lab.recommend(bench.name, tasks=10)
     assert found.sensitivity.effects
@@ -263,6 +272,7 @@ def test_it_can_be_recommended_and_reported(bench):
     assert found.headline in lab.report(found)
 
 
+@pytest.mark.slow
 def test_it_loads_only_when_opened(bench):
     code = (
         f"import lab.cli, sys; lab.run('{bench.name}'); print(*(m for m in sys.modules if m.count('.') == 2))"

@@ -72,6 +72,7 @@ def check_picture(settings, seed):
     assert [(one, other) for (one, a), (other, b) in near if overlap(a, b)] == [], seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_any_picture_shows_the_whole_design_apart_and_within_its_canvas(kind):
     for seed in range(120 if kind == "random" else 30):

@@ -32,6 +32,7 @@ def screen(link):
     return json.loads(Conversation().answer(json.dumps(request)))["html"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", benches.names())
 @given(data=st.data())
 def test_a_verdict_gives_the_first_failure_and_the_rows_ending(name, data):
@@ -78,6 +79,7 @@ def told(task=1, **settings):
     return [each.words for each in lab.run(preset="original", tasks=task, **settings).trace(task).moments]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_any_replay_adds_up_and_names_the_agents_that_are_drawn(kind):
     for seed in range(48 if kind == "random" else 6):

@@ -49,6 +49,7 @@ def test_trace_replays_a_task_under_each_architecture(report):
         assert len(replay["moments"]) == lab.run(architecture=name).columns["calls"][16]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "shown"),
     [
@@ -94,6 +95,7 @@ def test_bad_input_exits_with_2_and_names_the_value(command, line, named):
     assert named in result.stderr
 
 
+@pytest.mark.slow
 def test_a_million_tasks_fit_in_a_gigabyte():
     line = "-m lab run --architecture supervisor --parallel --breadth 8 --tasks 1000000 --json"
     process = subprocess.Popen([sys.executable, *line.split()], stdout=subprocess.DEVNULL)
@@ -108,6 +110,7 @@ def test_sweep_takes_lists_and_ranges(report):
     assert cells[-1]["digests"] == {"supervisor": lab.run(architecture="supervisor", summary_loss=0.2).digest}
 
 
+@pytest.mark.slow
 def test_recommend_answers_and_writes_a_report(report, tmp_path):
     printed = report(f"recommend --tools 200 --min-success 90% --report {tmp_path / 'review.html'}")
     assert printed["designs"][0]["name"] == "Today: Single agent"
@@ -128,6 +131,7 @@ def test_evidence_keeps_disagreements_and_labels_fits(report):
     assert report("evidence --score")["tokens"].keys() == {"lab", "guess", "width"}
 
 
+@pytest.mark.slow
 def test_a_catalog_and_runs_make_a_profile_for_any_command(command, report, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for file in example.catalog_file(), example.span_file(example.TRUTH):

@@ -6,6 +6,7 @@ from lab import benches
 from lab.analysis.comparison import Comparison, leaders
 from lab.core.measures import statistics, units
 from lab.core.measures.metrics import LATENCY
+from tests.seeds import each_seed
 
 
 @pytest.mark.parametrize(("freedom", "tabled"), [(1, 12.706), (2, 4.303), (5, 2.571), (30, 2.042)])
@@ -25,14 +26,11 @@ def test_a_difference_of_means_is_the_paired_t_interval():
     assert (change.low, change.high) == pytest.approx((2 - margin, 2 + margin), abs=0.005)
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_truth_about_95_times_in_100():
-    sides = {"architecture": "swarm"}, {"architecture": "supervisor"}
-
-    def compared(**sampling):
-        return Comparison(*(lab.run(**side, tools=256, **sampling) for side in sides))
-
-    truth = compared(tasks=600_000, seed=10**6)
-    trials = [compared(seed=seed) for seed in range(400)]
+    sides = [lab.run(architecture=name, tools=256).setup for name in ("swarm", "supervisor")]
+    truth = Comparison(*(lab.Run(side.change({"tasks": 600_000, "seed": 10**6})) for side in sides))
+    trials = list(map(Comparison, *(each_seed(side, range(400)) for side in sides), strict=True))
     for name, true in truth.first.metrics.items():
         runs = np.mean(
             [t.first.metrics[name].low <= true.value <= t.first.metrics[name].high for t in trials]

@@ -201,6 +201,7 @@ def test_the_smallest_system_is_held_and_never_doubted():
     assert ["Tool result", "77 tokens", "held"] in result.tables()[1].rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "held",
     [

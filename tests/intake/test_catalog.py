@@ -22,6 +22,7 @@ def read(content, **options):
     )
 
 
+@pytest.mark.slow
 @given(st.dictionaries(st.text(min_size=1).filter(str.isidentifier), st.text(), min_size=1))
 def test_every_format_gives_the_same_catalog(tools):
     plain = [{"name": name, "description": text} for name, text in tools.items()]

@@ -23,6 +23,7 @@ def off(result, name):
     return abs(made.value / seen.value - 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", TEAMS)
 def test_a_built_in_design_is_found_and_simulated(design):
     truth = SYSTEM.change({"architecture": design})
@@ -66,6 +67,7 @@ def test_a_teams_extra_work_is_not_charged_to_a_single_agent():
     assert steps == pytest.approx(Run(SYSTEM).outcomes["tool_choices"].mean(), rel=0.12)
 
 
+@pytest.mark.slow
 def test_true_values_lie_inside_their_intervals_in_random_designs():
     inside = []
     for seed in range(12):

@@ -30,6 +30,7 @@ def simulates(setup, observed, share=0.05):
         assert made[name] == pytest.approx(value, abs=margin), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(25))
 def test_any_subset_of_a_systems_totals_is_simulated(seed):
     chance = random.Random(seed)

@@ -3,9 +3,8 @@ from functools import cache
 import pytest
 
 from lab import InputError, benches
-from lab.core.run import Run, split
 from lab.missions import grading, mission_files
-from lab.missions.seeds import graded
+from tests.seeds import each_seed
 
 MISSIONS = [each for name in benches.names() for each in mission_files.built_in(benches.load(name))]
 STAGES = {f"{each.key}-{part}": stage for each in MISSIONS for part, stage in enumerate(each.stages, 1)}
@@ -14,14 +13,7 @@ TEXT = (BENCH.folder / "missions/01-over-engineering.toml").read_text("utf-8")
 SEEDS = range(1000, 1200)
 
 
-def each_seed(design):
-    """The design's run on each seed, from one pass of the engine."""
-    parts = split(Run(design, SEEDS).outcomes, len(SEEDS))
-    runs = {(seed,): Run(design, (seed,), part) for seed, part in zip(SEEDS, parts, strict=True)}
-    assert runs[SEEDS[-1],].digest == graded(design, (SEEDS[-1],)).digest
-    return runs
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", STAGES.values(), ids=STAGES)
 def test_on_200_seeds_the_solution_wins_and_nothing_else_does(stage, monkeypatch):
     """Each seed is graded alone, which is harsher than the five together that players are graded on."""
@@ -37,7 +29,7 @@ def test_on_200_seeds_the_solution_wins_and_nothing_else_does(stage, monkeypatch
     for design, wins in meant.items():
         assert grading.passes(stage, design) == wins, design.words()
     runs = cache(each_seed)
-    monkeypatch.setattr(grading, "graded", lambda design, seeds: runs(design)[seeds])
+    monkeypatch.setattr(grading, "graded", lambda design, seeds: runs(design, SEEDS)[SEEDS.index(*seeds)])
     for design, wins in meant.items():
         assert sum(grading.passes(stage, design, (seed,)) == wins for seed in SEEDS) >= 190, design.words()
 

@@ -40,6 +40,7 @@ def test_check_says_whether_a_mission_works(tmp_path, old, new, status, words):
     assert (result.exit_code, words in result.output) == (status, True)
 
 
+@pytest.mark.slow
 def test_built_in_missions_pass_the_same_check(monkeypatch):
     monkeypatch.setattr(checking, "SAMPLED", 3)
     checks = json.loads(run("check", "--json").stdout)

@@ -73,6 +73,7 @@ def test_a_start_that_no_longer_suits_the_workload_is_not_compared():
     assert (tab.values["domains"], tab.session.baseline.values["domains"]) == (4, 8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["single", DESIGNS.read(ODD["teams"]), DESIGNS.read(HOSTILE)])
 def test_whatever_the_canvas_offers_works(start):
     tab, luck = drawn(link=f"#v=2&tasks=10&architecture={start}"), random.Random(3)

@@ -27,6 +27,7 @@ def report_link(report):
     return html.unescape(re.search(r'id="link" href="([^"]*)"', report)[1])
 
 
+@pytest.mark.slow
 def test_a_saved_profile_gives_the_same_answer_in_the_page_python_and_the_command(tmp_path):
     tab = Tab(SYSTEM).type(tools=200, breadth=3, min_success="80%", max_p95=20, volume=50_000)
     tab.do("fire", event="overlap", on=True).do("new-seed")
@@ -53,6 +54,7 @@ def test_typed_values_outlast_regrouping_and_more_files():
     assert Tab(tab.link).do("untype", names=["tools"]).values["tools"] == 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reloads", [False, True])
 def test_a_visit_to_the_winner_leaves_nothing_behind_in_the_search(reloads):
     start = "#v=1&view=system&tools=200&min-success=0.8&tasks=100&vary=tool-search,skills"
@@ -281,6 +283,7 @@ class Wanderer:
             assert again.reason in tab.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_whatever_a_reader_does_every_way_out_gives_the_screen_and_nothing_changes_unasked(seed):
     wanderer = Wanderer(seed)

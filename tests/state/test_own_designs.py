@@ -75,6 +75,7 @@ def test_a_link_opens_no_file(desk):
         lab.run(link=f"#v=2&architecture={desk}")
 
 
+@pytest.mark.slow
 def test_it_stays_in_the_menu_and_in_the_search():
     tab = Tab("#v=2&tasks=60").drop(("desk.toml", DESK), then="own-design")
     word = tab.values["architecture"]
@@ -104,6 +105,7 @@ def test_a_mission_carries_its_design_to_a_graded_receipt(desk):
     assert receipts.grade(receipt, {mission.name: mission}).result == "pass"
 
 
+@pytest.mark.slow
 def test_its_text_stays_text():
     marked = DESK.replace("Front desk", "<img src=x>").replace("One agent", "<img src=y>")
     marked = marked.replace("agents.money_expert", 'agents."<img {z}>"').replace("money_expert", "<img {z}>")

@@ -65,6 +65,7 @@ def test_a_metric_that_is_never_defined_still_plots():
     assert "undefined at every value" in plots.html()
 
 
+@pytest.mark.slow
 def test_the_frontier_holds_every_design_and_is_the_same_each_time():
     advice = lab.recommend(tools=128, vary="architecture", tasks=60)
     shown = targets(advice.plot().bokeh())
@@ -107,6 +108,7 @@ def test_nothing_loads_bokeh_until_it_plots():
     assert subprocess.check_output([sys.executable, "-c", code], text=True, cwd=PROJECT).strip() == "set()"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", benches.names())
 def test_the_card_works_only_once_it_is_open_and_its_table_loads_a_setup(name):
     tab = Tab(f"#v=2&bench={name}&tasks=10")
@@ -146,6 +148,7 @@ def test_explore_follows_its_widgets_and_puts_back_what_is_refused():
     assert len(seen) == 2
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs(monkeypatch, tmp_path):
     notebook = nbformat.read(PROJECT / "examples/traces-to-a-decision.ipynb", 4)
     assert not any(cell.get("outputs") for cell in notebook.cells)

@@ -21,6 +21,7 @@ from tests.benches.architectures.test_designs import design
 DESIGNS = int(os.environ.get("RANDOM_DESIGNS", "400"))  # more, for a longer hunt
 TASKS = 12
 FRACTIONAL = "latency_s", "reply_s", "cost_dollars"
+pytestmark = pytest.mark.slow
 
 
 @cache
@@ -36,12 +37,15 @@ def generated():
     return sound, refused
 
 
+run_of = cache(lab.Run)  # most tests start from the same runs
+
+
 def setups(every=1):
     return [(seed, setup) for seed, (_, setup) in generated()[0].items()][::every]
 
 
 def assert_equals_the_loop(table, setup, label):
-    columns = lab.Run(setup).columns
+    columns = run_of(setup).columns
     layout = design_layout.Layout(table, setup.effective, PRICE_TABLE["models"])
     for index in range(setup.tasks):
         expected = design_loop.row(layout, setup.seed, index + 1)
@@ -121,7 +125,7 @@ def test_forked_breadths_and_stacked_catalogs_equal_separate_runs():
 
 def test_the_accounts_add_up():
     for seed, setup in setups(every=4):
-        run = lab.Run(setup)
+        run = run_of(setup)
         for metric, total in (COST, "cost_nanodollars"), (LATENCY, "latency_ns"):
             lines = BENCH.accounts[metric.name].lines
             parts = sum(run.itemised[name] for line in lines for name in line.amounts)
@@ -130,7 +134,7 @@ def test_the_accounts_add_up():
 
 def test_a_replay_equals_its_row():
     for seed, setup in setups(every=4):
-        run = lab.Run(setup)
+        run = run_of(setup)
         columns = run.columns
         for index in range(2):
             totals = run.trace(index + 1).totals
@@ -152,7 +156,7 @@ def test_a_setting_that_does_not_apply_changes_nothing():
         }
         if not BENCH.settings["specialists"].applies(setup.values):
             idle["specialists"] = int(not setup.values["specialists"])
-        assert lab.Run(setup.change(idle)).digest == lab.Run(setup).digest, f"seed {seed}"
+        assert lab.Run(setup.change(idle)).digest == run_of(setup).digest, f"seed {seed}"
 
 
 def test_no_two_decisions_of_a_task_share_a_draw(monkeypatch):

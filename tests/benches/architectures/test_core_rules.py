@@ -66,6 +66,7 @@ def agrees(estimate, expected, rounding=0.0):
     return abs(estimate.value - expected) <= 2.1 * estimate.margin + rounding
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workload", FIGURES)
 @pytest.mark.parametrize("design", range(len(DESIGNS)))
 def test_agrees_with_independent_figures(workload, design):
@@ -80,6 +81,7 @@ def test_agrees_with_independent_figures(workload, design):
     assert fastest - 0.05 <= metrics["latency_p95_s"].value <= slowest + 0.05
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(setups(BENCH, tasks=12, without=LEVERS))
 def test_every_task_equals_the_plain_loop(setup):

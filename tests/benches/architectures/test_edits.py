@@ -37,6 +37,7 @@ def wander(setup, seed, steps):
         yield (setup := setup.change({"architecture": word}))
 
 
+@pytest.mark.slow
 def test_random_edits_give_designs_that_run_and_can_be_read_up_to_the_limit():
     sizes = Counter()
     for seed, start in enumerate([*DESIGNS.names, ODD["teams"], "single", "single"]):

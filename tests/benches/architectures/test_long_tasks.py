@@ -48,6 +48,7 @@ def test_one_agent_reads_each_document_again_and_specialists_do_not():
     assert (alone // 100_000, team // 100_000) == (1 + 2 + 3 + 4, 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", ["single", "supervisor"])
 @pytest.mark.parametrize("compaction", ["mask", "summary"])
 def test_memory_does_not_grow_with_the_steps(architecture, compaction):

@@ -73,6 +73,7 @@ def test_at_a_neutral_value_it_leaves_the_digest(name, architecture):
     assert run(architecture, before, neutral).digest == run(architecture, before).digest
 
 
+@pytest.mark.slow
 @every_design
 @pytest.mark.parametrize("name", ON)
 def test_it_acts_is_told_adds_up_and_forks(name, architecture):

@@ -40,6 +40,7 @@ def listed_bill(model, calls):
     return bills
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["lead", "worker"])
 @pytest.mark.parametrize("model", PRICE_TABLE["models"])
 def test_random_calls_are_billed_as_genai_prices_bills_them(model, role):

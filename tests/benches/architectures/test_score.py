@@ -14,6 +14,7 @@ def test_the_defaults_are_the_fitted_constants():
     assert {name: BENCH.defaults[name] for name in fitting.GRIDS} == FITTED["constants"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", studies.FAMILIES)
 def test_the_stored_forecasts_are_the_models(family):
     """Every forecast, and the ranges of the family's first pair."""

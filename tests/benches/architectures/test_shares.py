@@ -11,6 +11,7 @@ def found(**settings):
     return shares.shares(lab.run(**settings).setup)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_shares_add_up_to_the_run(kind):
     for seed in range(40 if kind == "random" else 6):

@@ -9,6 +9,7 @@ WORKLOADS = {word: each for word, each in BENCH.shorthands["workload"].options.i
 SANDBOX = "#v=2"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("word", WORKLOADS)
 @pytest.mark.parametrize("preset", ["original", "realistic"])
 def test_a_workload_is_known_again_by_its_numbers_after_its_sliders_move(word, preset):

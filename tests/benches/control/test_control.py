@@ -118,6 +118,7 @@ def test_auto_picks_by_the_jobs_shape():
         assert run(mode="auto", tasks=50, **shape).digest == run(mode=mode, tasks=50, **shape).digest
 
 
+@pytest.mark.slow
 def test_fewer_tokens_cost_more_because_of_what_they_are_spent_on():
     assert fit.surprise() == pytest.approx(FIT, rel=0.01)
     plain, verified = run(mode="none", seed=5), run(mode="verified", seed=5)

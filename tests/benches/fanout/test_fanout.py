@@ -33,6 +33,7 @@ def test_the_defaults_give_the_published_scores():
     )
 
 
+@pytest.mark.slow
 def test_the_constants_are_what_the_script_finds():
     assert fit.exam() == pytest.approx(FIT, rel=0.01)
 
