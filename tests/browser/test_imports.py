@@ -7,6 +7,7 @@ import pytest
 
 import lab
 from lab.intake import example
+from tests.state.tab import runs_file, tools_file
 
 # Tasks, model calls, tokens in and out, and tool calls, of public files that are not part of the project.
 RIGHT_VALUES = {
@@ -20,6 +21,14 @@ RIGHT_VALUES = {
     "langfuse/openai-agents-2025-09-30.json": (1, 2, 140, 44, 1),
     "langfuse/langgraph-2025-08-22.json": (1, 2, 168, 66, 1),
 }
+
+
+def drop(reader, *paths):
+    """As from the desktop: the browser itself makes the events, and opens the files."""
+    devtools = reader.context.new_cdp_session(reader.page)
+    drag = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for kind in "dragEnter", "dragOver", "drop":
+        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 700, "y": 300, "data": drag})
 
 
 def give(reader, *paths, alone=False):
@@ -112,3 +121,15 @@ def test_gzipped_yaml_is_a_catalog_and_another_file_changes_nothing(visit, tmp_p
     give(reader, package)
     assert reader.text("#uploads").count("an npm package's manifest") == 1
     assert reader.digest == lab.run(profile=lab.catalog(tools).profile).digest
+
+
+def test_files_dropped_on_the_page_are_read_together(visit, tmp_path):
+    files = dict([tools_file(), runs_file()])
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    tools, runs = (tmp_path / name for name in files)
+    reader = visit("#v=2&view=system&vary=architecture")
+    drop(reader, tools, runs)
+    reader.page.get_by_text("12 runs and 30 tools").wait_for()
+    reader.settle()
+    assert reader.digest == lab.run(profile=lab.calibrate(runs, catalog=lab.catalog(tools)).profile).digest

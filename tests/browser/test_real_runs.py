@@ -1,4 +1,4 @@
-from tests.browser.test_imports import give
+from tests.browser.test_imports import drop, give
 from tests.browser.test_look import AXE, OVERFLOW, VIOLATIONS
 from tests.intake.evaluations import outcomes, sheet, team_trace
 
@@ -42,9 +42,6 @@ def test_a_picked_or_dropped_folder_of_traces_is_shown_by_agent(visit, tmp_path)
     assert "Fitted model" in reader.text("#agents-0")
     check_look(reader)
     reader.press("#remove-file-1")
-    devtools = reader.context.new_cdp_session(reader.page)
-    drag = {"items": [], "files": [str(tmp_path / "traces")], "dragOperationsMask": 1}
-    for kind in "dragEnter", "dragOver", "drop":
-        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 700, "y": 300, "data": drag})
+    drop(reader, tmp_path / "traces")
     reader.page.wait_for_selector("#agents-0")
     assert "traces/ 2 files read." in reader.text("#uploads")

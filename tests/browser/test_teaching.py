@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import pytest
 
 import lab
@@ -9,6 +12,13 @@ NO_STORAGE = """for (const name of ["localStorage", "sessionStorage", "indexedDB
     Object.defineProperty(window, name, { get() { throw new DOMException("Blocked", "SecurityError"); } });
 }"""
 LISTENER = "<script>heard = []; addEventListener('message', ({ data }) => heard.push(data))</script>"
+COMPLETED = "heard.find(each => each.type === 'completed')"
+STORAGE = "() => { try { localStorage.length; return 'allowed' } catch (error) { return error.name } }"
+
+
+def mission_embed(site):
+    return f"""<iframe src="{site}embed.html#v=2&amp;mission=over-engineering" title="Swarm Lab" width="100%"
+        height="900" sandbox="allow-scripts allow-same-origin allow-downloads"></iframe>"""
 
 
 @pytest.fixture
@@ -31,8 +41,8 @@ def article(visit, tmp_path):
         yield open_article
 
 
-def started(reader):
-    frame = reader.page.frames[1]
+def started(page):
+    frame = page.frames[1]
     frame.wait_for_url("**/index.html*")
     frame.wait_for_function(CAUGHT_UP)
     return frame
@@ -50,7 +60,7 @@ def test_a_built_embed_works_from_another_origin_and_five_unstarted_are_light(vi
     assert 0 < sum(reader.sizes) < 300_000
     assert "no LLM is called" in reader.page.frames[1].inner_text("main")
     reader.page.frames[1].click("#begin")
-    frame = started(reader)
+    frame = started(reader.page)
     frame.click("#setting-architecture-swarm")
     frame.wait_for_function(CAUGHT_UP)
     assert frame.get_attribute("html", "data-lab-digest") == lab.run(architecture="swarm", tools=128).digest
@@ -88,6 +98,38 @@ def test_a_host_drives_the_lab_and_hears_a_completion(article, site):
     tell("result", type="set", link="#v=2&mission=tool-search")
     done = tell("completed", type="set", settings={"architecture": "single", "tool_search": True})
     assert (done["mission"], receipts.grade(done["receipt"], {}).result) == ("tool-search", "pass")
+
+
+@pytest.mark.parametrize("storage", ["allowed", "SecurityError"])
+def test_an_embed_on_another_site_keeps_a_guess_where_the_browser_lets_it(
+    playwright, site, tmp_path, storage
+):
+    """With Chromium's own setting to block third-party cookies, which only a profile on disk has."""
+    (tmp_path / "profile/Default").mkdir(parents=True)
+    setting = {"cookie_controls_mode": int(storage != "allowed")}
+    (tmp_path / "profile/Default/Preferences").write_text(json.dumps({"profile": setting}))
+    (tmp_path / "index.html").write_text(LISTENER + mission_embed(site))
+    launch, errors = playwright.chromium.launch_persistent_context, []
+    with (
+        hosting(tmp_path) as host,
+        launch(tmp_path / "profile", executable_path=shutil.which("chromium"), channel="chromium") as profile,
+    ):
+        page = profile.pages[0]
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+
+        def begin():
+            page.goto(f"http://localhost:{host.server_port}/")  # the lab is at 127.0.0.1
+            page.frames[1].click("#begin")
+            return started(page)
+
+        frame = begin()
+        assert frame.evaluate(STORAGE) == storage
+        frame.click("#predict-1")
+        frame.click("#setting-architecture-single")
+        assert receipts.grade(page.wait_for_function(COMPLETED).json_value()["receipt"], {}).result == "pass"
+        assert begin().is_visible("#predict-1") == (storage != "allowed")
+    assert errors == []
 
 
 def test_an_own_mission_goes_from_a_file_to_a_link_to_a_graded_receipt(visit, tmp_path):
