@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lab.benches.architectures import design_files, moves, stages
 from lab.benches.architectures.design import Link, Pool, domain_name
 from lab.benches.architectures.drafts import Draft, Table
-from lab.benches.architectures.models import PRICE_TABLE, RULES, listed
+from lab.benches.architectures.models import PRICE_TABLE, RULES, ever_listed, listed
 from lab.core.errors import InputError
 
 Values = Mapping[str, Any]
@@ -71,10 +71,12 @@ def called(pool: Pool) -> str:
     return f"the {pool.noun}{'s' * pool.divided}"
 
 
-def model_of(pool: Pool) -> str | None:
-    """Lead, worker or a priced model's name. None, if it has prices or rules that no model has."""
+def model_of(pool: Pool, former: bool = False) -> str | None:
+    """Lead, worker or a priced model's name. None, if no model has its figures, or with `former` ever had."""
     own = {key: value for key, value in pool.traits if key in MODEL_KEYS}
-    named = (name for name in PRICE_TABLE["models"] if listed(name) == own)
+    named = (
+        name for name in PRICE_TABLE["models"] if own in (ever_listed(name) if former else [listed(name)])
+    )
     return next(named, None) if own else pool.model
 
 
@@ -99,9 +101,8 @@ def team_offers(values: Values, name: str) -> Iterator[Offer]:
         now = routes.headcount(pool, values["specialists"])
         for count in sorted({each for each in (1, 2, 3, 4, now, served * pool.works) if 0 < each <= served}):
             label = "One per domain" if 1 < count == served and pool.works else str(count)
-            words = f"Make {who} {label.lower() if count > 1 else 'one agent'}" + " agents" * (
-                count > 1 and label.isdigit()
-            )
+            team = "one agent" if count == 1 else f"{count} agents" if label.isdigit() else label.lower()
+            words = f"{'Split' if count > now else 'Merge'} {who} into {team}"
             divide = partial(moves.divide, values, name, count)
             yield Offer(_key("count", name, count), words, "count", label, divide, count == now)
         first = any(stage.entry is pool for stage in routes.stages)

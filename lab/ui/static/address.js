@@ -21,13 +21,19 @@ export function show({ link, origin, push }) {
     history.pushState({ origin }, "", link);
   }
   pending = link === location.hash && origin === history.state?.origin ? null : { link, origin };
+}
+
+/** Writing can take longer than a paint, so it is a step of its own. */
+export function write() {
   if (timer === null) flushSoon();
 }
+
+export const newOrigin = () => Math.random().toString(36).slice(2);
 
 /** The reader has gone to an address. One that the lab did not write is given an origin of its own. */
 export function arrive() {
   pending = null;
-  const origin = history.state?.origin ?? Math.random().toString(36).slice(2);
+  const origin = history.state?.origin ?? newOrigin();
   history.replaceState({ ...history.state, origin }, "");
   return { fragment: location.hash, origin };
 }
