@@ -150,10 +150,10 @@ def check_sentence(comparison, metric, expected):
 def test_parts_add_up_and_the_sentence_names_the_largest(name):
     bench, manners = benches.load(name), Counter()
     setups = walk(bench, random.Random(name))
-    second = lab.Run(next(setups))
+    second = lab.Run.of_itemised(next(setups))
     new = second.columns
     for _ in range(CHANGES):
-        first, old, second = second, new, lab.Run(next(setups))
+        first, old, second = second, new, lab.Run.of_itemised(next(setups))
         new, comparison = second.columns, Comparison(first, second)
         assert {"success", *COUNTED} <= set(comparison.parts)
         for key, parts in comparison.parts.items():

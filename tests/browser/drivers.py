@@ -13,13 +13,7 @@ from selenium.common import JavascriptException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.browser.visit import CAUGHT_UP
-
-FOLLOW = """link => new Promise(done => {
-    if (location.hash === link) return done();
-    addEventListener("hashchange", () => done(), { once: true });
-    location.hash = link;
-})"""
+from tests.browser.visit import CAUGHT_UP, FOLLOW
 
 os.environ.setdefault("SE_AVOID_STATS", "true")  # or Selenium reports each download of a driver
 # WebKit's driver cannot read the console. An error before this is in place stops the start.

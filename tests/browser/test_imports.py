@@ -25,7 +25,7 @@ RIGHT_VALUES = {
 
 def drop(reader, *paths):
     """As from the desktop: the browser itself makes the events, and opens the files."""
-    devtools = reader.context.new_cdp_session(reader.page)
+    devtools = reader.page.context.new_cdp_session(reader.page)
     drag = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
     for kind in "dragEnter", "dragOver", "drop":
         devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 700, "y": 300, "data": drag})
@@ -44,7 +44,7 @@ def give(reader, *paths, alone=False):
 
 
 def test_the_example_gives_a_profile_that_reopens_and_a_link_that_keeps_it(visit, tmp_path):
-    reader = visit("#v=2&view=system")
+    reader = visit("#v=2&view=system&vary=architecture")
     reader.press("#example")
     reader.wait_for_work()
     assert "60 tools in 3 domains" in reader.text("#imported")
@@ -56,8 +56,7 @@ def test_the_example_gives_a_profile_that_reopens_and_a_link_that_keeps_it(visit
     assert lab.run(profile=path).digest == lab.run(link=link).digest == digest
     reader.page.fill("#rules", "shop = orders, products")
     reader.page.keyboard.press("Tab")
-    reader.wait_for_work()
-    assert "60 tools in 2 domains" in reader.text("#imported")
+    reader.page.wait_for_selector("#imported:has-text('60 tools in 2 domains')")
     (spans := tmp_path / "spans.json").write_text(example.span_file({}, 8).text)
     give(reader, spans)
     assert (

@@ -5,7 +5,7 @@ import pytest
 from lab import benches
 from lab.benches.architectures.design_files import DESIGNS
 from tests.benches.odd_designs import ODD
-from tests.browser.views import MISSIONS, mission_views, views
+from tests.browser.views import MISSIONS, bench_views, mission_views, other_views, playing_views
 from tests.browser.visit import CAUGHT_UP, hosting
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
@@ -55,16 +55,24 @@ FLAWS = """() => {
 }"""
 
 
-@pytest.mark.parametrize(("theme", "widths"), [("light", (768, 1440)), ("dark", (1440, 360))])
-def test_axe_finds_nothing_and_nothing_scrolls_sideways(visit, theme, widths):
-    reader = visit(color_scheme=theme, reduced_motion="reduce")
+def check_look(reader, view=""):
+    """Wide in one theme and narrow in the other. It leaves the page wide."""
+    if not reader.page.evaluate("'axe' in window"):
+        reader.page.evaluate(AXE.read_text("utf-8"))
+    for width, theme in (768, None), (360, "dark"), (1440, "light"):
+        reader.page.set_viewport_size({"width": width, "height": 900})
+        assert reader.page.evaluate(OVERFLOW) == 0, (view, width)
+        if theme:
+            reader.page.emulate_media(color_scheme=theme)
+            assert reader.page.evaluate(VIOLATIONS) == [], (view, theme)
+
+
+@pytest.mark.parametrize("views", [playing_views, other_views, bench_views])
+def test_axe_finds_nothing_and_nothing_scrolls_sideways(visit, views):
+    reader = visit(reduced_motion="reduce")
     reader.page.add_style_tag(content=EVERYTHING_DRAWN)
-    reader.page.evaluate(AXE.read_text("utf-8"))
     for view in views(reader):
-        for width in widths:
-            reader.page.set_viewport_size({"width": width, "height": 900})
-            assert reader.page.evaluate(OVERFLOW) == 0, (view, width)
-        assert reader.page.evaluate(VIOLATIONS) == [], view
+        check_look(reader, view)
 
 
 def test_the_main_screen_needs_no_scrolling_at_1440_by_900(visit):

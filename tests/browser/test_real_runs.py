@@ -1,22 +1,13 @@
 from tests.browser.test_imports import drop, give
-from tests.browser.test_look import AXE, OVERFLOW, VIOLATIONS
+from tests.browser.test_look import check_look
 from tests.intake.evaluations import outcomes, sheet, team_trace
-
-
-def check_look(reader):
-    reader.page.evaluate(AXE.read_text("utf-8"))
-    for width, theme in (360, "dark"), (1440, "light"):
-        reader.page.set_viewport_size({"width": width, "height": 900})
-        reader.page.emulate_media(color_scheme=theme)
-        assert reader.page.evaluate(OVERFLOW) == 0
-        assert reader.page.evaluate(VIOLATIONS) == []
 
 
 def test_two_files_become_arms_whose_tasks_can_be_picked(visit, tmp_path):
     files = sheet("old.csv", outcomes({0, 1})), sheet("new.csv", outcomes({1, 5}), 400, {"t5": "timeout"})
     for name, text in files:
         (tmp_path / name).write_text(text)
-    reader = visit("#v=2&view=system", reduced_motion="reduce")
+    reader = visit("#v=2&view=system&tasks=100&vary=architecture", reduced_motion="reduce")
     give(reader, *(tmp_path / name for name, _ in files))
     reader.type("#arm-1", "plain")
     reader.type("#arm-2", "lean")
@@ -33,7 +24,7 @@ def test_a_picked_or_dropped_folder_of_traces_is_shown_by_agent(visit, tmp_path)
     (tmp_path / "traces/.git").mkdir(parents=True)
     for name, text in team_trace("a.json", 3), team_trace("b.json", 3), team_trace(".git/c.json"):
         (tmp_path / "traces" / name).write_text(text)
-    reader = visit("#v=2&view=system", reduced_motion="reduce")
+    reader = visit("#v=2&view=system&tasks=100&vary=architecture", reduced_motion="reduce")
     reader.page.set_input_files("#folder", tmp_path / "traces")
     reader.page.wait_for_selector("#agents-0 .picture")
     reader.wait_for_work()

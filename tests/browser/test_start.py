@@ -11,7 +11,7 @@ import lab
 def hold_python(reader):
     """Stalls the download until the returned function is called."""
     held = []
-    reader.context.route("**/python-*.bin", lambda route: held.append(route))
+    reader.page.route("**/python-*.bin", lambda route: held.append(route))
 
     def release():
         while not held:
@@ -24,7 +24,7 @@ def hold_python(reader):
 
 def test_the_first_screen_has_few_numbers_and_the_first_move_needs_few_bytes(visit):
     reader, bodies = visit(None, width=360, height=640), []
-    reader.context.route(re.compile(r"\.bin$|/interpreter-"), lambda route: None)
+    reader.page.route(re.compile(r"\.bin$|/interpreter-"), lambda route: None)
     reader.page.on("response", lambda response: bodies.append(response))
     reader.load(wait=False)
     assert len(re.findall(r"\d[\d,.]*", reader.page.evaluate("document.body.innerText"))) <= 12
@@ -38,7 +38,7 @@ def test_the_first_screen_has_few_numbers_and_the_first_move_needs_few_bytes(vis
 
 def test_a_click_before_the_pages_script_has_come_is_not_lost(visit):
     reader, held = visit(None), []
-    reader.context.route("**/page.js", lambda route: held.append(route))
+    reader.page.route("**/page.js", lambda route: held.append(route))
     reader.page.goto(reader.address, wait_until="commit")
     reader.page.click("[data-next]")
     held[0].continue_()
@@ -77,7 +77,7 @@ def test_the_prologue_and_the_first_mission_are_played_without_python_which_take
 
 def test_what_is_won_without_python_is_kept_and_a_move_beyond_it_waits(visit):
     reader = visit(None)
-    reader.context.route("**/python-*.bin", lambda route: None)
+    reader.page.route("**/python-*.bin", lambda route: None)
     reader.load(wait=False)
     for control in "#skip", "#predict-1", "#setting-architecture-single":
         reader.page.click(control)
@@ -124,11 +124,11 @@ def test_a_shared_link_never_shows_the_default_figures(visit):
 )
 def test_a_failed_start_says_why_and_can_be_retried(visit, file, answer, words):
     reader = visit(None)
-    reader.context.route(f"**/{file}", lambda route: route.fulfill(**answer))
+    reader.page.route(f"**/{file}", lambda route: route.fulfill(**answer))
     reader.load("#v=2&tools=256", wait=False)
     reader.page.wait_for_selector("[data-lab-state=error]")
     assert words in reader.text("#start-words")
-    reader.context.unroute(f"**/{file}")
+    reader.page.unroute(f"**/{file}")
     reader.complaints.clear()
     with reader.page.expect_navigation(wait_until="commit"):
         reader.page.click("#start-retry")
@@ -145,7 +145,7 @@ def test_a_bad_link_is_named_as_text_and_the_lab_still_works(visit):
 
 def test_unreadable_progress_is_kept(visit):
     reader = visit(None)
-    reader.context.add_init_script("localStorage['swarm-lab-progress'] = '{\"format\": 99}'")
+    reader.page.add_init_script("localStorage['swarm-lab-progress'] = '{\"format\": 99}'")
     reader.load()
     assert "could not be read" in reader.text("#notice")
     assert reader.page.evaluate("localStorage['swarm-lab-progress-unreadable']") == '{"format": 99}'

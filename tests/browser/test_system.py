@@ -23,7 +23,7 @@ def test_the_page_gives_pythons_answer_and_its_report(visit):
 
 
 def test_picking_a_cell_or_a_design_loads_it(visit):
-    reader = visit(SYSTEM, hand="keyboard")
+    reader = visit(SYSTEM + "&tasks=100", hand="keyboard")
     reader.wait_for_work()
     reader.tab_to(".map > .here")
     for key in "ArrowUp", "ArrowRight", "Enter":
@@ -33,7 +33,7 @@ def test_picking_a_cell_or_a_design_loads_it(visit):
     assert "224 tools, 3 domains" in reader.page.get_attribute(".map > .here", "aria-label")
     reader.page.locator(".options .link").nth(1).click()
     reader.settle()
-    assert reader.digest == lab.Run(lab.recommend(tools=224, breadth=3).options[1].setup).digest
+    assert reader.digest == lab.Run(lab.recommend(tools=224, breadth=3, tasks=100).options[1].setup).digest
 
 
 def test_long_work_shows_progress_leaves_the_controls_alive_and_can_be_cancelled(visit):

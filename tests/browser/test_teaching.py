@@ -30,7 +30,7 @@ def article(visit, tmp_path):
             (tmp_path / "index.html").write_text(f'<!doctype html><link rel="icon" href="data:,">{html}')
             reader = visit(None, width=1000)
             reader.origins.add(f"localhost:{host.server_port}")
-            reader.context.add_init_script(NO_STORAGE)
+            reader.page.add_init_script(NO_STORAGE)
             reader.sizes = []
             reader.page.on(
                 "response", lambda answer: reader.sizes.append(int(answer.headers.get("content-length", 0)))
@@ -112,9 +112,9 @@ def test_an_embed_on_another_site_keeps_a_guess_where_the_browser_lets_it(
     launch, errors = playwright.chromium.launch_persistent_context, []
     with (
         hosting(tmp_path) as host,
-        launch(tmp_path / "profile", executable_path=shutil.which("chromium"), channel="chromium") as profile,
+        launch(tmp_path / "profile", executable_path=shutil.which("chromium"), channel="chromium") as context,
     ):
-        page = profile.pages[0]
+        page = context.pages[0]
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: errors.append(str(error)))
 

@@ -17,7 +17,7 @@ def mission_views(reader, missions):
             yield f"{mission.name}-{index + 1}-solved"
 
 
-def views(reader):
+def playing_views(reader):
     while reader.page.is_visible("[data-next]"):
         yield reader.text("#heading")
         reader.press("[data-next]")
@@ -44,7 +44,10 @@ def views(reader):
     yield "survival"
     reader.unfold()
     yield "unfolded"
-    reader.go("#v=2&view=system&tools=200&min-success=0.9&max-p95=30")
+
+
+def other_views(reader):
+    reader.go("#v=2&view=system&tools=200&tasks=100&min-success=0.9&max-p95=30")
     reader.wait_for_work()
     yield "system"
     reader.press("#example")
@@ -59,6 +62,10 @@ def views(reader):
     yield "map"
     reader.go("#v=2&view=teach")
     yield "teach"
+
+
+def bench_views(reader):
+    reader.go("#v=2")
     for name in benches.names()[1:]:
         reader.pick_bench(name)
         reader.press("#tab-play")

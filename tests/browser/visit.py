@@ -11,13 +11,28 @@ from lab.core.settings import spell
 from lab.missions.progress import FORMAT
 
 CAUGHT_UP = "document.documentElement.matches('[data-lab-state=ready]:not([data-lab-busy])')"
+FOLLOW = """link => new Promise(done => {
+    if (location.hash === link) return done();
+    addEventListener("hashchange", () => done(), { once: true });
+    location.hash = link;
+})"""
+# The address bar is written a few times a second at most.
+WRITTEN_LINK = """async () => {
+    const beside = document.querySelector("link[href$='/morph.js']").href;
+    const { current } = await import(new URL("address.js", beside));
+    while (current() !== location.href) await new Promise(go => setTimeout(go, 10));
+    return location.hash;
+}"""
+NO_SERVICE_WORKER = (
+    "if (navigator.serviceWorker) navigator.serviceWorker.register = () => new Promise(() => {})"
+)
 
 
 @contextmanager
 def hosting(folder):
     with server.listen(0) as host:
         host.folder = folder
-        threading.Thread(target=host.serve_forever, daemon=True).start()
+        threading.Thread(target=host.serve_forever, args=[0.1], daemon=True).start()
         try:
             yield host
         finally:
@@ -25,27 +40,58 @@ def hosting(folder):
 
 
 class Visit:
-    def __init__(self, browser, address, width=1440, height=900, hand="mouse", finished=(), **options):
+    """A new tab. Its profile is shared, so a test puts routes and scripts on the `page`."""
+
+    def __init__(
+        self,
+        context,
+        address,
+        width=1440,
+        height=900,
+        hand="mouse",
+        finished=(),
+        permissions=(),
+        service_workers="block",
+        **media,
+    ):
         self.address, self.hand, self.complaints = address, hand, []
-        if hand == "touch":
-            options |= {"has_touch": True, "is_mobile": True}
-        options.setdefault("service_workers", "block")  # it would store the whole site for each test
         self.origins = {urlsplit(address).netloc}
-        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.page = page = context.new_page()
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(**media)
+        page.set_default_timeout(60_000)
+        if permissions:
+            context.grant_permissions(permissions, origin=address)
+        if service_workers == "block":  # it would store the whole site for each test
+            page.add_init_script(NO_SERVICE_WORKER)
+        else:
+            context.on("request", self._check_service_worker)
         if finished:
             records = {mission.key: {"cleared": len(mission.stages)} for mission in finished}
             stored = json.dumps(json.dumps({"format": FORMAT, "missions": records}))
-            self.context.add_init_script(f"localStorage['swarm-lab-progress'] ??= {stored}")
-        self.page = page = self.context.new_page()
-        page.set_default_timeout(60_000)
+            page.add_init_script(f"localStorage['swarm-lab-progress'] ??= {stored}")
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", lambda said: said.type == "error" and self.complaints.append(said.text))
-        self.context.on("request", self._check_origin)
+        page.on("request", self._check_origin)
+
+    def _check_service_worker(self, request):
+        if request.service_worker and request.service_worker.url.startswith(self.address):
+            self._check_origin(request)
 
     def _check_origin(self, request):
         parts = urlsplit(request.url)
         if parts.scheme not in ("data", "blob") and parts.netloc not in self.origins:
             self.complaints.append(f"A request went to {request.url}")
+
+    def leave(self):
+        """Close the tab and clear what it stored, since a later test may be given the same port."""
+        context = self.page.context
+        self.page.close()
+        if context.pages:
+            devtools = context.new_cdp_session(context.pages[0])
+            origin = f"http://{urlsplit(self.address).netloc}"
+            devtools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+            devtools.detach()
 
     def load(self, fragment="", wait=True):
         self.page.goto(self.address + fragment)
@@ -54,14 +100,7 @@ class Visit:
 
     def go(self, fragment):
         """Follow a link without loading the page again."""
-        self.page.evaluate(
-            """link => new Promise(done => {
-                if (location.hash === link) return done();
-                addEventListener("hashchange", () => done(), { once: true });
-                location.hash = link;
-            })""",
-            fragment,
-        )
+        self.page.evaluate(FOLLOW, fragment)
         self.settle()
 
     def settle(self):
@@ -77,8 +116,7 @@ class Visit:
 
     @property
     def link(self):
-        self.page.wait_for_timeout(350)  # the address bar is written a few times a second at most
-        return self.page.evaluate("location.hash")
+        return self.page.evaluate(WRITTEN_LINK)
 
     @property
     def tiles(self):
