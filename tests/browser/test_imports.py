@@ -7,6 +7,7 @@ import pytest
 
 import lab
 from lab.intake import example
+from tests.state.tab import runs_file, tools_file
 
 # Tasks, model calls, tokens in and out, and tool calls, of public files that are not part of the project.
 RIGHT_VALUES = {
@@ -22,6 +23,14 @@ RIGHT_VALUES = {
 }
 
 
+def drop(reader, *paths):
+    """As from the desktop: the browser itself makes the events, and opens the files."""
+    devtools = reader.page.context.new_cdp_session(reader.page)
+    drag = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for kind in "dragEnter", "dragOver", "drop":
+        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 700, "y": 300, "data": drag})
+
+
 def give(reader, *paths, alone=False):
     while alone and reader.page.is_visible("#remove-file-1"):
         reader.press("#remove-file-1")
@@ -35,7 +44,7 @@ def give(reader, *paths, alone=False):
 
 
 def test_the_example_gives_a_profile_that_reopens_and_a_link_that_keeps_it(visit, tmp_path):
-    reader = visit("#v=2&view=system")
+    reader = visit("#v=2&view=system&vary=architecture")
     reader.press("#example")
     reader.wait_for_work()
     assert "60 tools in 3 domains" in reader.text("#imported")
@@ -47,8 +56,7 @@ def test_the_example_gives_a_profile_that_reopens_and_a_link_that_keeps_it(visit
     assert lab.run(profile=path).digest == lab.run(link=link).digest == digest
     reader.page.fill("#rules", "shop = orders, products")
     reader.page.keyboard.press("Tab")
-    reader.wait_for_work()
-    assert "60 tools in 2 domains" in reader.text("#imported")
+    reader.page.wait_for_selector("#imported:has-text('60 tools in 2 domains')")
     (spans := tmp_path / "spans.json").write_text(example.span_file({}, 8).text)
     give(reader, spans)
     assert (
@@ -112,3 +120,15 @@ def test_gzipped_yaml_is_a_catalog_and_another_file_changes_nothing(visit, tmp_p
     give(reader, package)
     assert reader.text("#uploads").count("an npm package's manifest") == 1
     assert reader.digest == lab.run(profile=lab.catalog(tools).profile).digest
+
+
+def test_files_dropped_on_the_page_are_read_together(visit, tmp_path):
+    files = dict([tools_file(), runs_file()])
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    tools, runs = (tmp_path / name for name in files)
+    reader = visit("#v=2&view=system&vary=architecture")
+    drop(reader, tools, runs)
+    reader.page.get_by_text("12 runs and 30 tools").wait_for()
+    reader.settle()
+    assert reader.digest == lab.run(profile=lab.calibrate(runs, catalog=lab.catalog(tools)).profile).digest
