@@ -32,33 +32,41 @@ PLOTS = "plots.bin"  # the one pack that a start does not wait for
 def compiled(report: Report, missions: Mapping[str, str] | None = None, address: str = "") -> Path:
     """The site for this copy of the lab, built if the cache does not have it."""
     sources = packs.read_folder(PACKAGE, PACKAGE.parent)
-    added = mission_files.ADDED.relative_to(PACKAGE.parent).as_posix()
-    sources |= {f"{added}/{name}.toml": text.encode() for name, text in (missions or {}).items()}
+    tools = packs.read_folder(HERE, HERE)
+    recipe = [*map(str.encode, sources), *sources.values(), *tools.values()]
+    home = mission_files.ADDED.relative_to(PACKAGE.parent).as_posix()
+    added = {f"{home}/{name}.toml": text.encode() for name, text in (missions or {}).items()}
 
     def make(folder: Path) -> None:
         fetched = downloads(report)
         base = runtime(fetched, report)
-        report("Compiling the lab…")
-        code = packs.to_bytecode(packs.prune(sources, "lab"), fetched, base / "packages")
-        code = {name: content for name, content in code.items() if not name.endswith(".html")}
-        plots, code = packs.split(code, packs.PRUNING["plots"])
+        lab = cached("lab", recipe, lambda made: _compile_lab(made, sources, fetched, base, report))
+        plots, code = packs.split(packs.read_folder(lab / "code", lab / "code"), packs.PRUNING["plots"])
         files = packs.read_folder(base / "files", base / "files") | {
-            "lab.bin": packs.compress(packs.bundle(code)),
+            "lab.bin": packs.compress(packs.bundle(code | added)),
             PLOTS: packs.compress(packs.bundle(packs.read_folder(base / "plots", base / "plots") | plots)),
         }
-        packs.write_folder(folder, _lay_out(files, (base / "licences.txt").read_text("utf-8"), address))
+        packs.write_folder(folder, _lay_out(files, lab, (base / "licences.txt").read_text("utf-8"), address))
 
-    tools = packs.read_folder(HERE, HERE) | packs.read_folder(SHELL, SHELL)
-    return cached(
-        "site", [address.encode(), *map(str.encode, sources), *sources.values(), *tools.values()], make
-    )
+    shell = packs.read_folder(SHELL, SHELL).values()
+    return cached("site", [address.encode(), *recipe, *map(str.encode, added), *added.values(), *shell], make)
+
+
+def _compile_lab(folder: Path, sources: packs.Files, fetched: Path, base: Path, report: Report) -> None:
+    """The slow part of a build, which no added mission or address changes."""
+    report("Compiling the lab…")
+    code = packs.to_bytecode(packs.prune(sources, "lab"), fetched, base / "packages")
+    packs.write_folder(folder / "code", {name: code[name] for name in code if not name.endswith(".html")})
+    places, shipped = screens.explore(f"{FOLDER}/screens")
+    packs.write_folder(folder / "screens", shipped)
+    (folder / "places.json").write_text(json.dumps(places), "utf-8")
 
 
 def _render(name: str, **context: object) -> Markup:
     return Markup(environment().from_string((SHELL / name).read_text("utf-8")).render(context))
 
 
-def _lay_out(files: packs.Files, third_party: str, address: str) -> packs.Files:
+def _lay_out(files: packs.Files, lab: Path, third_party: str, address: str) -> packs.Files:
     scripts = {
         path.name: path.read_bytes()
         for each in (STATIC, SHELL)
@@ -71,7 +79,6 @@ def _lay_out(files: packs.Files, third_party: str, address: str) -> packs.Files:
     assets = f"{FOLDER}/page-{fingerprint(scripts[name] for name in sorted(scripts))}/"
     addresses = {name: f"{FOLDER}/{packs.stamped(name, content)}" for name, content in files.items()}
     manifest = {name: {"url": addresses[name], "bytes": len(content)} for name, content in files.items()}
-    places, shipped = screens.explore(f"{FOLDER}/screens")
     picture = (SHELL / "preview.png").read_bytes()
     preview = f"{FOLDER}/{packs.stamped('preview.png', picture)}"
     head = _render(
@@ -79,7 +86,7 @@ def _lay_out(files: packs.Files, third_party: str, address: str) -> packs.Files:
         manifest=manifest,
         abi=PINS["pyodide"]["abi"],
         assets=assets,
-        places=places,
+        places=json.loads((lab / "places.json").read_bytes()),
         preview=urljoin(address, preview),
     )
     build = fingerprint([head.encode(), document.page(assets).encode()])
@@ -99,7 +106,7 @@ def _lay_out(files: packs.Files, third_party: str, address: str) -> packs.Files:
         ".nojekyll": b"",
         MARKER: json.dumps(PINS, indent=2).encode(),
         preview: picture,
-        **shipped,
+        **packs.read_folder(lab / "screens", lab / "screens"),
         **{assets + name: content for name, content in scripts.items()},
         **{addresses[name]: content for name, content in files.items()},
     }

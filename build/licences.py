@@ -11,12 +11,14 @@ from .tools import PINS
 RULE = "\n\n" + "=" * 79 + "\n"
 CHANGES = (
     "Changes made to CPython and to the Python packages below: unused parts are left out, and the rest is\n"
-    "compiled to bytecode without docstrings. Some __init__ files of Panel and Bokeh are replaced by\n"
-    "ones that import the same names on first use, and NumPy's linear algebra extension by an empty module."
+    "compiled to bytecode without documentation, functions' annotations or line numbers. Some imports are\n"
+    "put off until their first use, a few lines that serve only documentation or servers are taken out, and\n"
+    "NumPy's linear algebra extension is replaced by an empty module."
 )
 PYODIDE = """Pyodide {version}
 
-Pyodide is used unmodified under the Mozilla Public License 2.0: https://mozilla.org/MPL/2.0/
+Pyodide is used under the Mozilla Public License 2.0: https://mozilla.org/MPL/2.0/
+Its JavaScript and WebAssembly are unmodified, and its Python is compiled as CPython's is, below.
 Its source is at https://github.com/pyodide/pyodide/tree/{version}
 That source also holds its changes to CPython {python} (in cpython/patches), and the build of the libraries
 that it links, such as Emscripten's (MIT)."""

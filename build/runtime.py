@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import deferring, licences, packs
+from . import deferring, licences, packs, rewriting
 from .tools import HERE, Report, cached
 
 # Panel's JavaScript folder holds proprietary code too, so scripts are copied by name alone.
@@ -23,15 +23,16 @@ def runtime(downloads: Path, report: Report) -> Path:
         for wheel in sorted((downloads / "wheels").glob("*.whl")):
             wheels |= packs.read_zip(wheel)
         library = packs.prune(packs.read_zip(downloads / "pyodide/python_stdlib.zip"), "standard_library")
+        library = packs.to_bytecode(rewriting.rewrite(library), downloads)
         sources = packs.prune(wheels, "packages") | dict.fromkeys(packs.PRUNING["emptied"], b"")
-        packages = packs.to_bytecode(deferring.defer(sources), downloads)
+        packages = packs.to_bytecode(rewriting.rewrite(deferring.defer(sources)), downloads)
         numpy, rest = packs.split(packages, ["numpy*"])
         plots, rest = packs.split(rest, packs.PRUNING["plots"])
         files = {
             "pyodide.js": pyodide["pyodide.mjs"],  # some hosts do not know .mjs
             "interpreter.js": pyodide["pyodide.asm.mjs"],
             "python.bin": packs.compress(pyodide["pyodide.asm.wasm"]),
-            "library.bin": packs.compress(packs.stored_zip(packs.to_bytecode(library, downloads))),
+            "library.bin": packs.compress(packs.stored_zip(library)),
             "numpy.bin": packs.compress(packs.bundle(numpy)),
             "packages.bin": packs.compress(packs.bundle(rest)),
             **{name: wheels[path] for name, path in SCRIPTS.items()},
@@ -47,6 +48,7 @@ def runtime(downloads: Path, report: Report) -> Path:
         "runtime.py",
         "packs.py",
         "deferring.py",
+        "rewriting.py",
         "bytecode.py",
         "bytecode.mjs",
         "licences.py",
