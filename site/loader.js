@@ -3,7 +3,7 @@ const root = document.documentElement;
 const { manifest, abi } = JSON.parse(document.getElementById("manifest").textContent);
 const address = (name) => new URL(manifest[name].url, document.baseURI).href;
 // In the order that the worker needs them, so that each starts up while the next downloads.
-const PACKS = ["python.bin", "library.bin", "numpy.bin", "packages.bin", "lab.bin"];
+const PACKS = ["python.bin", "numpy.bin", "library.bin", "packages.bin", "lab.bin"];
 const PATIENCE_MILLISECONDS = 90_000;
 
 const parsed = new Promise((resolve) => {
@@ -118,7 +118,8 @@ async function start() {
   showProgress();
   worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   worker.onerror = (event) => fail(event.message ?? "worker.js could not be loaded");
-  worker.postMessage({ scripts: { pyodide: address("pyodide.js"), interpreter: address("interpreter.js"), abi } });
+  const scripts = { pyodide: address("pyodide.js"), interpreter: address("interpreter.js"), abi };
+  worker.postMessage({ scripts, build: [import.meta.url, ...PACKS.map(fileOf)].join(), retried });
   const item = new Promise((resolve) => {
     worker.addEventListener("message", ({ data }) => {
       if (data.error) fail(data.error);

@@ -1,7 +1,14 @@
 // Runs Python, off the page's thread. The loader sends it each pack as that arrives, then patches.
+import * as snapshots from "./snapshots.js";
+
+const STAGES = [
+  ["numpy.bin", "Loading NumPy", "import numpy"],
+  ["packages.bin", "Loading Panel", "import panel.custom"],
+  ["lab.bin", "Opening the lab", "from lab.ui.bridge import Bridge"],
+];
 const inbox = new Map();
 let bridge = null;
-let folder = null; // of Python's packages
+let afterReply = null;
 
 function slot(name) {
   if (!inbox.has(name)) {
@@ -12,7 +19,7 @@ function slot(name) {
   return inbox.get(name);
 }
 
-const arrival = (name) => slot(name).promise.finally(() => inbox.delete(name));
+const arrival = (name) => slot(name).promise;
 
 function fail(error) {
   console.error(error);
@@ -20,24 +27,82 @@ function fail(error) {
 }
 
 /** The format is that of `bundle` in packs.py. Files are views of the pack, not copies. */
-function unpack(pyodide, buffer) {
-  const bytes = new Uint8Array(buffer);
+function* filesOf(pack) {
+  const bytes = new Uint8Array(pack);
   let offset = bytes.indexOf(10) + 1;
-  const made = new Set();
   for (const [name, size] of Object.entries(JSON.parse(new TextDecoder().decode(bytes.subarray(0, offset))))) {
-    const path = `${folder}/${name}`;
-    const parent = path.slice(0, path.lastIndexOf("/"));
-    if (!made.has(parent)) pyodide.FS.mkdirTree(parent);
-    made.add(parent);
-    pyodide.FS.writeFile(path, bytes.subarray(offset, offset + size), { canOwn: true });
+    yield [name, bytes.subarray(offset, offset + size)];
     offset += size;
   }
 }
 
-async function loadInterpreter(scripts) {
+function install({ FS, _api: { sitePackages } }, files) {
+  const made = new Set();
+  for (const [name, content] of files) {
+    const path = `${sitePackages}/${name}`;
+    const parent = path.slice(0, path.lastIndexOf("/"));
+    if (!made.has(parent)) FS.mkdirTree(parent);
+    made.add(parent);
+    FS.writeFile(path, content, { canOwn: true });
+  }
+}
+
+/** Linked before Python starts, NumPy's compiled part gets the same addresses each time, as a snapshot needs. */
+async function linkNumPy(emscripten) {
+  emscripten.addRunDependency("numpy");
+  for (const [name, content] of filesOf(await arrival("numpy.bin"))) {
+    if (!name.endsWith(".so")) continue;
+    const library = await emscripten.loadWebAssemblyModule(content, { loadAsync: true, nodelete: true }, name, {});
+    emscripten.preloadedWasm[`${emscripten.API.sitePackages}/${name}`] = library;
+  }
+  emscripten.removeRunDependency("numpy");
+}
+
+async function loadInterpreter(scripts, options) {
+  const [{ loadPyodide }, interpreter] = await Promise.all([import(scripts.pyodide), import(scripts.interpreter)]);
+  async function createPyodideModule(settings) {
+    settings.preRun.push((emscripten) => linkNumPy(emscripten).catch(fail));
+    const emscripten = await interpreter.default(settings);
+    if (options._loadSnapshot) emscripten.growMemory(options._loadSnapshot.length); // Pyodide leaves too little room
+    return emscripten;
+  }
+  return loadPyodide({
+    indexURL: new URL(".", import.meta.url).href,
+    createPyodideModule,
+    lockFileContents: { info: { abi_version: scripts.abi }, packages: {} },
+    packageBaseUrl: "./",
+    env: { PYTHONDONTWRITEBYTECODE: "1" },
+    ...options,
+  });
+}
+
+/** The snapshot is taken before Python has heard anything of the reader, and stored once it has answered. */
+async function startAfresh(scripts, owner) {
+  const pyodide = await loadInterpreter(scripts, { _makeSnapshot: true });
+  pyodide.runPython("import gc, sys; gc.disable()");
+  for (const [name, step, code] of STAGES) {
+    postMessage({ step });
+    install(pyodide, filesOf(await arrival(name)));
+    // Python remembers what a folder held. To forget every cache would read the library's zip again.
+    pyodide.runPython(`sys.path_importer_cache.pop("${pyodide._api.sitePackages}", None); ${code}`);
+  }
+  // What has been imported lives for good, so the collector need never look at it.
+  pyodide.runPython("gc.freeze(); gc.enable()");
+  const memory = pyodide.makeMemorySnapshot();
+  afterReply = () => snapshots.write(owner, memory);
+  return pyodide;
+}
+
+async function resume(scripts, memory) {
+  const pyodide = await loadInterpreter(scripts, { _loadSnapshot: memory });
+  for (const [name] of STAGES) install(pyodide, filesOf(await arrival(name)));
+  pyodide.runPython("import random; random.seed()");
+  return pyodide;
+}
+
+async function start({ scripts, build, retried }) {
   // Chrome on some Windows machines crashes importing Panel with stack switching on (pyodide#6106).
   delete WebAssembly.Suspending;
-  const [{ loadPyodide }, interpreter] = await Promise.all([import(scripts.pyodide), import(scripts.interpreter)]);
   // Pyodide insists on fetching these two itself, and never settles if the first is missing or mislabelled.
   // It gets the copies that the loader has checked. The worker needs no other way out to the network.
   const held = { "pyodide.asm.wasm": "python.bin", "python_stdlib.zip": "library.bin" };
@@ -47,43 +112,28 @@ async function loadInterpreter(scripts) {
   };
   const instantiate = WebAssembly.instantiateStreaming;
   WebAssembly.instantiateStreaming = (...given) => instantiate(...given).catch(fail);
-  return loadPyodide({
-    indexURL: new URL(".", import.meta.url).href,
-    createPyodideModule: interpreter.default,
-    lockFileContents: { info: { abi_version: scripts.abi }, packages: {} },
-    packageBaseUrl: "./",
-    env: { PYTHONDONTWRITEBYTECODE: "1" },
-  });
+  // Pyodide sets itself up by what the browser can do, so another version's memory may not fit.
+  const owner = encodeURI(`${build} ${navigator.userAgent}`);
+  const memory = !retried && (await snapshots.read(owner));
+  if (memory) await resume(scripts, memory).then(open).catch(console.warn);
+  if (!bridge) open(await startAfresh(scripts, owner));
 }
 
-async function start(scripts) {
-  const pyodide = await loadInterpreter(scripts);
-  globalThis.pyodide = pyodide; // for the console, and for the benchmark of memory
-  folder = pyodide.runPython("import gc, site; gc.disable(); site.getsitepackages()[0]");
-  for (const [name, step, code] of [
-    ["numpy.bin", "Loading NumPy", "import numpy"],
-    ["packages.bin", "Loading Panel", "import panel.custom"],
-    ["lab.bin", "Opening the lab", "from lab.ui.bridge import Bridge"],
-  ]) {
-    postMessage({ step });
-    unpack(pyodide, await arrival(name));
-    pyodide.runPython(`import importlib; importlib.invalidate_caches(); ${code}`);
-  }
-  // What has been imported lives for good, so the collector need never look at it.
-  bridge = pyodide.runPython("gc.freeze(); gc.enable(); Bridge()");
+function open(pyodide) {
+  globalThis.pyodide = pyodide; // for plots, the console and the benchmark of memory
+  bridge = pyodide.runPython("Bridge()");
+  inbox.clear();
   postMessage({ item: bridge.item() });
 }
 
 /** BokehJS goes where Bokeh's wheel has it. */
 function addPlotting(pyodide, [pack, script]) {
-  unpack(pyodide, pack);
-  pyodide.FS.mkdirTree(`${folder}/bokeh/server/static/js`);
-  pyodide.FS.writeFile(`${folder}/bokeh/server/static/js/bokeh.min.js`, new Uint8Array(script), { canOwn: true });
+  install(pyodide, [...filesOf(pack), ["bokeh/server/static/js/bokeh.min.js", new Uint8Array(script)]]);
   pyodide.runPython("import importlib; importlib.invalidate_caches()");
 }
 
 addEventListener("message", ({ data }) => {
-  if (data.scripts) start(data.scripts).catch(fail);
+  if (data.scripts) start(data).catch(fail);
   if (data.content) slot(data.name).resolve(data.content);
   if (data.plots) addPlotting(globalThis.pyodide, data.plots);
   if (!data.patch) return;
@@ -92,4 +142,6 @@ addEventListener("message", ({ data }) => {
   } catch (error) {
     fail(error);
   }
+  afterReply?.();
+  afterReply = null;
 });
