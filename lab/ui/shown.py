@@ -51,8 +51,9 @@ class Shown:
         }
 
     def is_new(self, name: str) -> bool:
-        """A scene's own words introduce what it shows."""
-        return self.can_grow and self.focused and name not in self._met
+        """A scene's own words introduce what it shows, and a challenge assumes the missions."""
+        drawn = self.session.stage and self.session.stage.drawn
+        return self.can_grow and self.focused and not drawn and name not in self._met
 
     @property
     def new_controls(self) -> list[Setting]:

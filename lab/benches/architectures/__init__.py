@@ -21,7 +21,7 @@ TOOL_CHOICE_ACCURACY = metrics.Metric(
 ROUTING_LOSS = metrics.Metric(
     "routing_loss",
     "Routing loss",
-    "The share of tasks lost to a wrong peer, a lost detail, a bad relay or a lack of routing tries.",
+    "The share of tasks lost in handoffs: to a wrong agent, a dropped detail or a garbled report.",
     units.SHARE,
     False,
     lambda columns: statistics.share(metrics.failures(columns, (cause for cause in CAUSES if cause.routing))),

@@ -44,8 +44,8 @@ class Searching(Choices):
     heading = "Tool search"
 
     tool_search = switch(
-        False, "Tool search", "An agent holds no definitions, and spends a call to load a shortlist. "
-        "It suits many MCP servers.", searched=True)
+        False, "Tool search", "An agent carries no tool descriptions, and spends a call to look up a few. "
+        "It suits a large catalog.", searched=True)
     shortlist = whole(
         5, (1, 64), "Shortlist", "How many definitions one search adds to the history.",
         unit="tools", plausible=(3, 10), source=TOOL_SEARCH, **SEARCHING)

@@ -12,7 +12,7 @@ METRICS = (
     Metric(
         "effective_voters",
         "Effective voters",
-        "n ÷ (1 + (n − 1) × correlation): the independent voters whose mean would vary as much.",
+        "How many independent voters these are worth: n ÷ (1 + (n − 1) × correlation).",
         units.INDEX,
         True,
         ratio_of("effective_billionths", divisor=engine.BILLION),

@@ -43,7 +43,7 @@ class Protocol(Choices):
     condition = choice(
         {"single": "One path", "sampling": "Sampling", "fixed": "Fixed lenses",
          "selected": "Selected lenses"},
-        "Condition", "The paper's A to D: one strong path, repeated sampling, fixed or selected roles.",
+        "Condition", "One agent, copies of it, or voters who each look through a lens for one kind of flaw.",
         default="sampling", source=PAPER, main=True, searched=True)
     voters = whole(
         5, (1, 25), "Voters",

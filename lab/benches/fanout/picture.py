@@ -60,5 +60,5 @@ def draw(run: Run, task: int) -> Picture:
         )
         before = count
     places = {name: Point(stage.x, LANE + 14) for name, stage in zip(STAGES, stages, strict=True)}
-    found = counted(stages[2].right + outcomes["put_right"].sum(), "right answer")
-    return Picture(stages, places, f"{found} found, and {before:,} delivered")
+    mended = f", {count:,} put right later" if (count := int(outcomes["put_right"].sum())) else ""
+    return Picture(stages, places, f"{stages[2].right:,} solved{mended}, and {before:,} delivered")
