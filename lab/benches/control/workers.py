@@ -101,7 +101,7 @@ class Stint:
 def bill(settings: Settings, stint: Stint, share: float, chat: float, proof: float, price: float = 1) -> None:
     """Fill in the tokens of a share of a usual card, and what the budget is charged for them.
 
-    The charge is rounded down, so that a box is never overrun. Digests depend on exactly this arithmetic.
+    The charge is rounded down, to keep it within the box. Digests depend on exactly this arithmetic.
     """
     stint.overhead_read, stint.overhead_written = int(share * chat), int(share * proof)
     stint.read = int(share * settings.read_tokens) + stint.overhead_read
