@@ -74,4 +74,5 @@ def _bound_by(node: ast.AST) -> list[str]:
             return [asname or name.partition(".")[0]]
         case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
             return [name]
-    return [name] if isinstance(name := getattr(node, "name", None), str) else []  # def, class, except, case
+    defined = getattr(node, "name", None)  # by def, class, except or case
+    return [defined] if isinstance(defined, str) else []
