@@ -109,7 +109,7 @@ class Draws:
         if isinstance(chance, np.ndarray):
             return self.uniform(rows, stream, *address, position=position) < chance
         if not (rows.size and 0 < chance < 1):
-            return np.full(rows.size, chance > 0)
+            return np.full(rows.shape if position is None else position.shape, chance > 0)
         return scramble(self._addressed(rows, (stream, *address), position)) < _bound(chance)
 
     def grid(self, count: int, stream: str, *address: Address) -> Floats:

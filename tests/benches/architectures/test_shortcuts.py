@@ -15,6 +15,7 @@ EVENTFUL = {  # what a stride must stop for, or carry on through
     "long_context": st.sampled_from([0, 30_000]),
     "compaction_tokens": st.sampled_from([9000, 50_000]),
     "cache_seconds": st.sampled_from([0, 1, 300]),
+    "bundling": st.sampled_from([0, 0.45, 1]),
     "traffic": st.sampled_from([0, 20]),
     "reasoning_tokens": st.sampled_from([0, 300]),
     "reasoning_kept": st.booleans(),
