@@ -17,7 +17,7 @@ from lab.core.engine.calls import Amount, CacheUse, Call, Ledger, at
 from lab.core.engine.draws import ONE, Bits, Draws, Floats, Occasions, Rows
 
 LUCK = Factor("luck", "worse luck in call times", "better luck in call times")
-MOST_WAITING = 4096  # calls, beyond which one pass over them saves nothing
+MOST_WAITING = 2048  # calls, beyond which one pass over them saves nothing
 
 
 class Requests(NamedTuple):
@@ -90,7 +90,7 @@ class Billing:
             self._bill(call, draws, requests)
             return
         self._waiting.setdefault((call, call.link, draws), []).append(requests)
-        self._count += requests.rows.size
+        self._count += requests.rows.size + 64  # the arrays themselves take room too
         if self._count > 2 * MOST_WAITING:
             self.settle()
 
