@@ -175,17 +175,18 @@ def test_no_two_decisions_of_a_task_share_a_draw(monkeypatch):
         "reply",
         "extra",
     }
-    drawn, streams, uniform = Counter(), set(), Draws.uniform
+    drawn, streams, addressed = Counter(), set(), Draws._addressed
 
-    def recording(draws, rows, stream, *address, position=None):
-        if stream not in traits:
+    def recording(draws, rows, address, position):
+        if (stream := address[0]) not in traits:
             streams.add(stream)
-            text = "/".join(map(str, (stream, *address)))
+            text = "/".join(map(str, address))
             places = [0] * len(rows) if position is None else position.tolist()
             drawn.update((key, text, at) for key, at in zip(draws.keys[rows].tolist(), places, strict=True))
-        return uniform(draws, rows, stream, *address, position=position)
+        return addressed(draws, rows, address, position)
 
-    monkeypatch.setattr(Draws, "uniform", recording)
+    monkeypatch.setattr(Draws, "_addressed", recording)
+    monkeypatch.setattr("lab.benches.architectures.steps.SHORTEST_STRIDE", 1000)  # a stride looks ahead
     for seed, setup in setups(every=2):
         drawn.clear()
         lab.Run(setup.change({"trials": 1 + seed % 2, "repeat_share": 0}))
