@@ -22,15 +22,10 @@ def keep(run: Run) -> None:
     cached_run(run.setup, made=run)
 
 
-def cached_run(
-    setup: Setup, seeds: tuple[int, ...] = (), made: Run | None = None, itemised: bool = False
-) -> Run:
-    """Ask for a run of one seed `itemised` if it will be explained, which spares it a second pass."""
+def cached_run(setup: Setup, seeds: tuple[int, ...] = (), made: Run | None = None) -> Run:
     with _lock:
         if (setup, seeds) not in _recent:
-            _recent[setup, seeds] = made or (
-                Run.of_itemised(setup) if itemised and not seeds else Run(setup, seeds)
-            )
+            _recent[setup, seeds] = made or Run(setup, seeds)
             _sizes[setup, seeds] = setup.tasks * (len(seeds) or 1)
         _recent.move_to_end((setup, seeds))
         while len(_recent) > LEAST_RUNS_KEPT and sum(_sizes.values()) > MOST_TASKS_KEPT:

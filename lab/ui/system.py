@@ -20,12 +20,7 @@ from lab.ui.job_queue import JobQueue, QueuedJob
 
 class System:
     def __init__(self, layers: Layers, queue: JobQueue) -> None:
-        self.layers, self.setup, self.question, self.queue = (
-            layers,
-            layers.setup,
-            layers.question,
-            queue,
-        )
+        self.layers, self.setup, self.question, self.queue = layers, layers.setup, layers.question, queue
         self.varied = self.question.varied(layers.bench)
 
     @property

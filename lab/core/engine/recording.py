@@ -13,7 +13,7 @@ from lab.core.measures.metrics import NANO
 
 
 def only(amount: Amount) -> float:
-    return float(np.ravel(amount)[0])
+    return float(amount.item(0) if isinstance(amount, np.ndarray) else amount)
 
 
 @dataclass
