@@ -42,14 +42,15 @@ def print_json(content: object) -> None:
 
 
 def work[Result](job: Job[Result], label: str = "Running") -> Result:
-    """Finish a job, with a progress bar on stderr once it turns out to be long."""
-    start = time.monotonic()
+    """Finish a job. If stderr is a terminal, it shows a progress bar once the job turns out to be long."""
+    start, stream = time.monotonic(), terminal.unescaped(sys.stderr)
+    if not (stream and stream.isatty()):
+        return finish(job)
     with ExitStack() as stack:
         bars: list[Any] = []
 
         def advance(share: float) -> None:
             if not bars and time.monotonic() - start > LONG_WORK_SECONDS:
-                stream = terminal.unescaped(sys.stderr)
                 bars.append(stack.enter_context(click.progressbar(length=1000, label=label, file=stream)))
             for bar in bars:
                 bar.update(round(share * 1000) - bar.pos)
