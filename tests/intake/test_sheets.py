@@ -95,6 +95,11 @@ def test_a_total_of_tokens_gives_what_the_parts_leave_out(cells):
     assert [attempt.totals[f"{name}_tokens"] for name in ("input", "output", "total")] == [900, 100, 1000]
 
 
+def test_a_vaguely_named_column_takes_its_decimal_mark_from_the_others():
+    (attempt,) = read("task_id;tokens;latency_s\n1;21,000;12.5\n")
+    assert attempt.totals == {"total_tokens": 21_000, "latency_s": 12.5}
+
+
 def test_ids_may_be_merged_start_with_a_hash_or_be_called_total():
     assert [each.task for each in read("task_id,trial,success\na,1,1\n,2,0\nb,1,1\n,2,1\n")] == list("aabb")
     assert [each.task for each in read("task_id,success\n#1,1\n# a note\n#2,0\n")] == ["#1", "#2"]
@@ -108,6 +113,10 @@ def test_ids_may_be_merged_start_with_a_hash_or_be_called_total():
         ('task_id,success,note\n1,1,"a\n2,0,b\n3,0,c"\n4,1,d\n', "Line 2 has an open quote"),
         ("task_id,success\n1,1\n,0\n2,1\n3,0\n", "Line 3 has no task_id"),
         ('task_id,latency_s\n1,"1,234"\n', "Line 2: .* could be thousands or decimals"),
+        ("task_id;tokens\n1;21,000\n", "Line 2: total_tokens is '21,000', which could be thousands or"),
+        ("task_id;success;tokens\n1;1;21,000\n", "Line 2: .* could be thousands or decimals"),
+        ("task_id;latency\n1;21,000\n", "no unit: name 'latency' latency_s or latency_ms"),
+        ("task_id;tokens\n1;many\n", "no column of outcomes or counts"),
         ("task_id,success\n1,1\n2,maybe\n", "Line 3: success must be true or false"),
         ("task_id,model_calls\n1,-2\n", "Line 2: model_calls must be a whole number"),
         ("input_tokens,output_tokens,total_tokens\n10,5,90\n", "Line 2: total_tokens is 75 more"),

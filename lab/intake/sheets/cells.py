@@ -135,6 +135,15 @@ def fits(column: Column, number: Number) -> bool:
     return number.value <= LARGEST_COUNT and not (column.name in COUNTS and number.value % 1)
 
 
+def count_figures(column: Column, cells: list[str], separator: str) -> int:
+    """How many of some cells could be one run's figure. One whose decimal mark is in doubt could."""
+    found = read(column, set(cells), set(), separator)
+    return sum(
+        fits(column, each) if isinstance(each := found[cell], Number) else is_figure(column, cell)
+        for cell in cells
+    )
+
+
 def expected(column: Column, cell: str) -> str:
     if column.name in OUTCOMES:
         return f"{column.name} must be true or false, or 1 or 0, not {quote(cell)}."

@@ -37,10 +37,12 @@ class Grid:
 
     def reading(self) -> Job[None]:
         yield from part(self._collecting(), 0, 0.4)
-        self._drop_columns()
+        unitless = self._drop_columns()
         if not (figures := [name for name in (*OUTCOMES, *FIGURES) if name in self.columns]):
             raise files.OtherKindError(
-                "It has no column of outcomes or counts, such as success or model_calls. "
+                f"Its only figures are times with no unit: {unitless}."
+                if unitless
+                else "It has no column of outcomes or counts, such as success or model_calls. "
                 "`swarm-lab calibrate --template` prints a sheet to fill in."
             )
         yield from part(self._parsing(figures), 0.4, 0.6)
@@ -106,30 +108,29 @@ class Grid:
                 if len(parts) == (len(row) if more else place + 1) and figures and all(figures):
                     raise InputError(f"Line {line} has an open quote, which takes in the rows below it.")
 
-    def _drop_columns(self) -> None:
-        """Pass over columns with other names, vague ones that hold something else, and times of no unit."""
-        explained = set()
+    def _drop_columns(self) -> str:
+        """Pass over columns with other names, vague ones that hold something else, and times of no unit.
+
+        Return what to do about such times, if there are any.
+        """
+        explained, unitless = set(), ""
         for name, column in list(self.columns.items()):
             if name not in (*OUTCOMES, *FIGURES) or (column.unit and not column.vague):
                 continue
             filled = [each for each in self.text[name] if each.lower() not in UNKNOWN]
-            values = cells.read(column, set(filled), set(), self.sheet.separator)
-            sound = sum(
-                isinstance(got := values[each], Number) and cells.fits(column, got) for each in filled
-            )
+            sound = cells.count_figures(column, filled, self.sheet.separator)
             clock_times = column.vague and column.unit is None and any(":" in each for each in filled)
             graded = name not in OUTCOMES or len(filled) - sound <= min(summaries.FOOT, sound // 3)
             if sound <= len(filled) / 2 or clock_times or not graded:
                 del self.columns[name], self.text[name]
                 if column.unit is None and not column.vague:
-                    words = (
-                        f"columns of times with no unit: name {quote(column.heading)} latency_s or latency_ms"
-                    )
-                    self.skipped[words] = 1
+                    unitless = f"name {quote(column.heading)} latency_s or latency_ms"
+                    self.skipped[f"columns of times with no unit: {unitless}"] = 1
                     explained.add(column.place)
         used = explained | {each.place for each in self.columns.values()}
         if ignored := [each for place, each in enumerate(self.sheet.header) if each and place not in used]:
             self.skipped[f"columns with other names: {', '.join(map(quote, ignored[:8]))}"] = len(ignored)
+        return unitless
 
     def _parsing(self, names: list[str]) -> Job[None]:
         distinct, shown = {name: set(self.text[name]) for name in names}, {}
