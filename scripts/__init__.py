@@ -1,1 +1,1 @@
-"""Upkeep: these make numbers that the lab then holds as constants."""
+"""Upkeep: fitted constants, prices, par, the teaching guide, the recording, and a trial of the advice."""

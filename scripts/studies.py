@@ -3,9 +3,8 @@
 `python -m scripts.studies` rewrites `lab/benches/architectures/fitted.toml`.
 """
 
-import json
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -18,6 +17,7 @@ from lab.core.jobs import finish
 from lab.core.measures import statistics
 from lab.core.run import Run
 from lab.core.setup import Setup
+from lab.formats.files import toml_value
 from lab.intake.totals import fit_totals
 from lab.state.layers import Layers
 from lab.state.question import Measurement, Observation
@@ -122,11 +122,7 @@ def fit_reach(kind: str, figure: str, without: str = "") -> float:
     return round(max(needed, LEAST_REACH[figure]), 2)
 
 
-def _table(values: Iterable[tuple[str, object]]) -> str:
-    return "{ " + ", ".join(f"{name} = {json.dumps(value)}" for name, value in values) + " }"
-
-
-def held_out(pair: Pair, constants: Constants, reach: Callable[[str], float]) -> Mapping[str, list[float]]:
+def held_out(pair: Pair, constants: Constants, reach: Callable[[str], float]) -> dict[str, list[float]]:
     made = (predict(pair, figure, constants, reach(figure)) for _, figure in _figures([pair]))
     return {each.figure: [round(number, 3) for number in each[2:]] for each in made}
 
@@ -137,18 +133,18 @@ def fitted() -> str:
 
     lines = [
         "# Written by `python -m scripts.studies`, from studies.toml.",
-        f"constants = {_table(fit_constants())}",
+        f"constants = {toml_value(dict(fit_constants()))}",
         "\n[reach]  # the model's own error, nine times in ten",
-        *(f"{kind} = {_table(each.items())}" for kind, each in reaches("").items()),
+        *(f"{kind} = {toml_value(each)}" for kind, each in reaches("").items()),
         "\n# Each family's forecasts and their 90% ranges, with what was fitted to the other families.",
     ]
     for family in FAMILIES:
         constants, own = fit_constants(family), reaches(family)
-        lines += [f"[without.{family}]", f"constants = {_table(constants)}"]
-        lines += [f"reach.{kind} = {_table(each.items())}" for kind, each in own.items()]
+        lines += [f"[without.{family}]", f"constants = {toml_value(dict(constants))}"]
+        lines += [f"reach.{kind} = {toml_value(each)}" for kind, each in own.items()]
         for pair in (each for each in PAIRS if each.study.family == family):
             made = held_out(pair, constants, own[pair.error_kind].__getitem__)
-            lines.append(f'forecasts."{pair.key}" = {_table(made.items())}')
+            lines.append(f'forecasts."{pair.key}" = {toml_value(made)}')
         lines.append("")
     return "\n".join(lines)
 

@@ -61,7 +61,7 @@ def _is_several(given: object) -> bool:
 
 
 def _checked(held: Mapping[str, Any]) -> dict[str, Any]:
-    """Before any file is read, since that may take a while."""
+    """The settings to hold, checked before any file is read, since reading may take a while."""
     bench = benches.load(DEFAULT_BENCH)
     given = includes.opened(bench, held)
     for name, value in bench.resolve(given).items():

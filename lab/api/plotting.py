@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def as_kind[Result](kind: type[Result], result: Any) -> Result:
-    """A result as one of its subclasses."""
+    """A copy of a dataclass as `kind`, which is a subclass of its own class."""
     return kind(**{each.name: getattr(result, each.name) for each in fields(result)})
 
 

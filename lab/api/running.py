@@ -63,11 +63,11 @@ class DescribedRun(Run):
 
 
 def describe(bench: str | None = None, **settings: Any) -> Setup:
-    return described(bench, **settings).setup
+    return describe_layers(bench, **settings).setup
 
 
-def described(bench: str | None = None, **settings: Any) -> Layers:
-    """For what asks no question."""
+def describe_layers(bench: str | None = None, **settings: Any) -> Layers:
+    """As `gather`, but it refuses the keywords that only `recommend` takes."""
     for name in Question.take(dict(settings)):
         raise InputError(f"{name} is a keyword of `recommend`, and not a setting.")
     return gather(bench, **settings)
@@ -80,7 +80,7 @@ def run(bench: str | None = None, **settings: Any) -> Run:
     and `profile`.
     Bad input raises `InputError`, a `ValueError`.
     """
-    return DescribedRun(described(bench, **settings))
+    return DescribedRun(describe_layers(bench, **settings))
 
 
 def explore(bench: str | None = None, **settings: Any) -> Explorer:
@@ -88,7 +88,7 @@ def explore(bench: str | None = None, **settings: Any) -> Explorer:
 
     Its `run` is a parameter that follows the widgets.
     """
-    layers = described(bench, **settings)
+    layers = describe_layers(bench, **settings)
     from lab.ui.explorer import Explorer  # Panel is slow to import
 
     return Explorer(layers, DescribedRun)

@@ -26,7 +26,6 @@ from lab.cli.shared import (
     work,
 )
 from lab.core.errors import InputError, quote
-from lab.formats.csv_writing import write_csv
 from lab.state.question import ASKING, Question
 
 
@@ -73,8 +72,7 @@ def sweep(
     result = work(deciding.sweep_job(bench, metric, None, settings, to_plot=bool(plot)), "Sweeping")
     note(gather(bench, settings.get("link"), settings.get("profile")).misfit_warning)
     if csv:
-        with csv.open() as stream:
-            write_csv(result.columns, stream)
+        csv.write_csv(result.columns)
     if plot:
         plot.write(as_kind(PlottedSweep, result).plot().html())
     show(result, as_json)
@@ -137,12 +135,10 @@ def recommend(
         report.write(work(deciding.report_job(result, probed, site), "Writing the report"))
     if as_json:
         print_json(result.to_dict() | {"sensitivity": probed.to_dict()})
+    elif probed.effects:
+        say(f"{result}\n\n{probed.finding} `swarm-lab sensitivity` lists them all.")
     else:
-        say(
-            f"{result}\n\n{probed.finding} `swarm-lab sensitivity` lists them all."
-            if probed.effects
-            else result
-        )
+        say(result)
 
 
 @asking
@@ -153,11 +149,11 @@ def sensitivity(bench: str, settings: dict[str, Any], as_json: bool, **question:
 
 @click.command()
 @click.argument("bench", required=False)
-@click.option("--score", "alone", is_flag=True, help="Print the score alone.")
+@click.option("--score", "score_alone", is_flag=True, help="Print the score alone.")
 @json_option
-def evidence(bench: str | None, alone: bool, as_json: bool) -> None:
+def evidence(bench: str | None, score_alone: bool, as_json: bool) -> None:
     """Score the lab on published comparisons, and set its answers beside other findings."""
-    if alone:
+    if score_alone:
         return print_json(score().figures) if as_json else say(score().table)
     result = work(evidence_job([bench] if bench else benches.names()))
     return print_json(result.rows) if as_json else say(result)

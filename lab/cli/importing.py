@@ -11,13 +11,12 @@ import click
 from lab import benches
 from lab.analysis.outline import outlining
 from lab.api import importing
-from lab.api.running import described
+from lab.api.running import describe_layers
 from lab.cli.paths import Output, output_option, reads
 from lab.cli.shared import SettingOption, json_option, print_json, say, work
 from lab.core.bench import DEFAULT_BENCH
 from lab.core.errors import InputError, quote
 from lab.core.tables import Table
-from lab.formats.csv_writing import write_csv
 from lab.intake.sheets import TEMPLATE
 from lab.state.profiles import Profile
 
@@ -46,7 +45,7 @@ def _designs(profile: Profile, out: Output | None) -> Table:
     footer = (
         f"{first} try `swarm-lab recommend --profile {out.path if out and not out.is_stdout else 'FILE'}`."
     )
-    table = work(outlining(described(profile=profile)), "Working out the ranges")
+    table = work(outlining(describe_layers(profile=profile)), "Working out the ranges")
     return replace(table, footer=f"{table.footer}\n{footer}")
 
 
@@ -59,7 +58,7 @@ def _save(result: Any, out: Output | None) -> None:
 
 def _report(result: Any, out: Output | None) -> None:
     designs = [_designs(result.profile, out)] if result.profile else []
-    say("\n\n\n".join(map(repr, [*result.tables(), *designs])))
+    say(*result.tables(), *designs)
 
 
 @click.command()
@@ -81,8 +80,7 @@ def catalog(
     """
     result = importing.catalog(*paths, by=by, domains=rules)
     if csv:
-        with csv.open() as stream:
-            write_csv(result.columns, stream)
+        csv.write_csv(result.columns)
     _save(result, out)
     if as_json:
         print_json(result.to_dict())
@@ -91,7 +89,7 @@ def catalog(
 
 
 class HoldingCommand(click.Command):
-    """Every setting is a flag of it. `swarm-lab params` lists them, so its help does not."""
+    """A command with a flag for every setting. Its help leaves them to `swarm-lab params`."""
 
     @cached_property
     def _settings(self) -> list[click.Option]:
@@ -172,6 +170,6 @@ def calibrate(
             result.to_dict() | ({"timelines": [each.to_dict() for each in timelines]} if timelines else {})
         )
     elif timelines:
-        say("\n\n\n".join(map(repr, timelines)))
+        say(*timelines)
     else:
         _report(result, out)

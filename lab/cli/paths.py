@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import click
+from numpy.typing import NDArray
 
 from lab.cli.terminal import Escaping
 from lab.core.errors import InputError
 from lab.formats import outputs
+from lab.formats.csv_writing import write_csv
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,17 @@ class Output:
         with self.open() as stream:
             stream.write(text)
 
+    def write_csv(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        with self.open() as stream:
+            write_csv(columns, stream)
+
 
 def stdout_is_taken() -> bool:
     return any(each.is_stdout for each in click.get_current_context().meta.get("outputs", ()))
 
 
 def _is_read_from(folder: str, path: str) -> bool:
-    """A profile there is passed over, so a command may save it again."""
+    """Whether reading the folder would read the file. A profile is passed over, so it may be saved again."""
     places = Path(os.path.realpath(path)), Path(os.path.realpath(Path(path).parent), Path(path).name)
     inside = any(Path(os.path.realpath(folder)) in each.parents for each in places)
     return inside and places[0].is_file() and places[0].suffix != ".toml"

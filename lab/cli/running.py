@@ -11,15 +11,14 @@ from lab.cli.shared import BenchCommand, LayersCommand, json_option, note, print
 from lab.core import run as runs
 from lab.core.run import running
 from lab.core.setup import Setup
-from lab.formats.csv_writing import write_csv
 from lab.state.layers import Layers
 
 
 @click.command(cls=LayersCommand)
 @output_option("--csv", "Also write one row per task.")
-@click.option("--studies", "closer", is_flag=True, help="Add the bench's own further tables, if it has any.")
+@click.option("--studies", "studied", is_flag=True, help="Add the bench's own further tables, if it has any.")
 @json_option
-def run(layers: Layers, csv: Output | None, closer: bool, as_json: bool) -> None:
+def run(layers: Layers, csv: Output | None, studied: bool, as_json: bool) -> None:
     """Run one setup, and print its figures with 95% intervals.
 
     \b
@@ -30,13 +29,12 @@ def run(layers: Layers, csv: Output | None, closer: bool, as_json: bool) -> None
     note(layers.misfit_warning, *setup.change({"events": []}).idle(fitted))
     result = work(running(setup))
     if csv:
-        with csv.open() as stream:
-            write_csv(result.columns, stream)
-    studies = work(result.studying()) if closer else []
+        csv.write_csv(result.columns)
+    studies = work(result.studying()) if studied else []
     if as_json:
-        print_json(result.to_dict() | ({"studies": [asdict(each) for each in studies]} if closer else {}))
+        print_json(result.to_dict() | ({"studies": [asdict(each) for each in studies]} if studied else {}))
     else:
-        say("\n\n\n".join(map(repr, [result, *studies])))
+        say(result, *studies)
 
 
 @click.command(cls=LayersCommand)
@@ -70,7 +68,7 @@ def compare(layers: Layers, versus: tuple[str, ...], survive: bool, as_json: boo
     if as_json:
         print_json({"comparisons": reports})
     else:
-        say("\n\n\n".join(map(str, reports)))
+        say(*reports)
 
 
 def _report(comparison: RangedComparison, survive: bool, as_json: bool) -> object:
@@ -78,7 +76,7 @@ def _report(comparison: RangedComparison, survive: bool, as_json: bool) -> objec
     survived = survival.Survival(comparison) if survive else None
     if as_json:
         return comparison.to_dict() | ({"survival": survived.to_dict()} if survived else {})
-    return f"{comparison}\n\n{survived}" if survived else repr(comparison)
+    return f"{comparison}\n\n{survived}" if survived else str(comparison)
 
 
 @click.command(cls=BenchCommand)
@@ -98,4 +96,4 @@ def trace(setup: Setup, task: str | None, as_json: bool) -> None:
     if as_json:
         print_json({"seed": setup.seed, "replays": {word: each.to_dict() for word, each in replays.items()}})
     else:
-        say("\n\n\n".join(map(repr, replays.values())))
+        say(*replays.values())

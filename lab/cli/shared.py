@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from lab import benches
-from lab.api.running import describe, described
+from lab.api.running import describe, describe_layers
 from lab.benches import includes
 from lab.cli import terminal
 from lab.cli.paths import reads, stdout_is_taken
@@ -27,9 +27,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON i
 bench_argument = click.argument("bench", default=DEFAULT_BENCH)
 
 
-def say(report: object) -> None:
-    """Print a command's report. A file that is written to stdout has it to itself."""
-    click.echo(report, err=stdout_is_taken())
+def say(*reports: object) -> None:
+    """Print a command's reports. They go to stderr if a file is being written to stdout."""
+    click.echo("\n\n\n".join(map(str, reports)), err=stdout_is_taken())
 
 
 def note(*notes: str) -> None:
@@ -136,14 +136,14 @@ class BenchCommand(click.Command):
 
 
 class LayersCommand(BenchCommand):
-    """One that needs to know what was measured and what is assumed."""
+    """A command that takes a setup as layers, to know what was measured and what is assumed."""
 
     def arguments(self, bench: str, given: dict[str, Any]) -> dict[str, Any]:
-        return {"layers": described(bench, **given)}
+        return {"layers": describe_layers(bench, **given)}
 
 
 class KeywordCommand(BenchCommand):
-    """One that reads the flags itself, since it matters which were given."""
+    """A command that takes the flags as keywords, since it matters which were given."""
 
     def arguments(self, bench: str, given: dict[str, Any]) -> dict[str, Any]:
         return {"bench": bench, "settings": given}
@@ -171,7 +171,7 @@ def _setup_options(bench: Bench) -> list[click.Option]:
 
 
 def split_changes(text: str) -> tuple[dict[str, str], list[str]]:
-    """The settings and the events in some changes."""
+    """The settings and the events in text such as `tools=128,event=overlap`."""
     return split_link("#" + re.sub(r",(?!\s*\d)", "&", text))  # a list of sizes has commas too
 
 

@@ -8,7 +8,7 @@ import click
 from lab import api, benches
 from lab.benches import includes
 from lab.cli.paths import Output, output_option, reads
-from lab.cli.shared import bench_argument, json_option, print_json, work
+from lab.cli.shared import bench_argument, json_option, print_json, say, work
 from lab.core.jobs import in_turn
 from lab.formats.files import File
 from lab.formats.outputs import same_file
@@ -96,7 +96,7 @@ def check(paths: tuple[str, ...], site: str, as_json: bool) -> None:
     if as_json:
         print_json([each.to_dict() | {"link": link} for each, link in zip(checks, addresses, strict=True)])
     else:
-        click.echo("\n\n\n".join(f"{each}\n{link}" for each, link in zip(checks, addresses, strict=True)))
+        say(*(f"{each}\n{link}" for each, link in zip(checks, addresses, strict=True)))
     click.get_current_context().exit(any(each.faults for each in checks))
 
 

@@ -22,14 +22,14 @@ class Escaping(io.TextIOBase):
         self.stream.flush()
 
     def close(self) -> None:
-        """The stream is not its own to close."""
+        """The wrapped stream stays open."""
 
     def fileno(self) -> int:
         return self.stream.fileno()
 
 
 def unescaped(stream: Any) -> Any:
-    """For the lab's own control codes, such as a progress bar's."""
+    """The stream beneath, for the lab's own control codes, such as a progress bar's."""
     return stream.stream if isinstance(stream, Escaping) else stream
 
 

@@ -48,7 +48,7 @@ class DamagedError(InputError):
 
 
 class File:
-    """Its text is kept as pieces of UTF-8, since one emoji makes a string take four bytes a character."""
+    """A user's file. Its text is kept as UTF-8, since one emoji makes a string four bytes a character."""
 
     def __init__(self, name: str, text: str | Iterable[str]) -> None:
         given = [text] if isinstance(text, str) else text
@@ -116,7 +116,7 @@ def _decoded(name: str, content: bytes) -> Iterator[str]:
 
 
 def suffix(name: str) -> str:
-    """In lower case, and of what is inside if the file is gzipped."""
+    """A name's suffix in lower case, ignoring a final `.gz`."""
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
@@ -140,7 +140,7 @@ def unpacked(name: str, content: bytes, largest: int) -> bytes:
 
 
 def _check_nesting(text: str) -> None:
-    """Before parsing, since a parser that runs out of stack can take a browser's Python with it."""
+    """Refuse deep nesting before parsing, since a parser that runs out of stack can crash Pyodide."""
     depth, quotes, escape = 0, 0, b""
     for start in range(0, len(text), MEGABYTE):
         plain = escape + text[start : start + MEGABYTE].encode("ascii", "ignore")
@@ -200,7 +200,7 @@ def toml(text: str) -> dict[str, Any]:
 
 
 def toml_value(value: Any) -> str:
-    """On one line. JSON's strings, numbers and booleans are TOML's too."""
+    """A value as TOML, on one line. JSON's strings, numbers and booleans are TOML's too."""
     if isinstance(value, dict):
         return f"{{ {', '.join(_toml_pairs(value))} }}"
     if isinstance(value, list):

@@ -33,7 +33,7 @@ def _loader() -> Any:
 
 
 def _check(text: str) -> None:
-    """Before building it: an alias repeats its anchor, so a small file can stand for an endless one."""
+    """Apply the limits before loading, since with aliases a small file can stand for a huge one."""
     import yaml
 
     size, opened, anchors = 0, list[tuple[str | None, int, int]](), dict[str | None, tuple[int, int]]()

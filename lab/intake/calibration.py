@@ -34,7 +34,7 @@ HELD, MEASURED, READ, FITTED = "held", "measured", "from your files", "fitted, g
 
 @dataclass(frozen=True, repr=False)
 class Calibration(Tabular):
-    """The result of `lab.calibrate`. With too few tasks, it has no `profile` and no `check`."""
+    """A fit to some runs. With too few tasks, it has no `profile` and no `check`."""
 
     observed: dict[str, Any]
     skipped: dict[str, int]
@@ -141,7 +141,7 @@ class Calibration(Tabular):
 
 
 def _start(bench: Bench, held: Mapping[str, Any]) -> Fit:
-    """A preset is only other assumptions, so it is started from and not held."""
+    """The setup that a fit starts from. A preset is only other assumptions, so it is not held."""
     given = {name.replace("-", "_"): value for name, value in held.items() if name not in SAMPLING}
     if given.pop("events", None):
         raise InputError(
@@ -165,9 +165,8 @@ def _arm(name: str, attempts: Sequence[Attempt], runs: Runs, catalog: Catalog | 
     traced = [(each, visits_of(each)) for each in itemised[:MOST_TRACED]]
     walks = [walk for _, walk in traced]
     catalog = catalog or structure.offered(walks, runs.definitions)
-    sizes = {name: tool.tokens for name, tool in runs.definitions.items()}
     domains = int(start.setup.values["domains"]) if "domains" in start.held else None
-    return Arm(name, attempts, traced, finding.find(walks, catalog, sizes, domains), catalog)
+    return Arm(name, attempts, traced, finding.find(walks, catalog, runs.definition_tokens, domains), catalog)
 
 
 def _observed(runs: Runs) -> dict[str, Any]:
@@ -232,7 +231,7 @@ def _basis(fit: Fit, start: Setup) -> dict[str, str]:
 
 
 def _profile(fit: Fit, arm: Arm, checks: dict[str, Check]) -> Profile:
-    """It states whatever a preset or a workload could change, since the fit relies on that."""
+    """The profile states whatever a preset or a workload could change, since the fit relies on that."""
     setup, bench = fit.setup, fit.setup.bench
     stated = {
         name for kind in STARTS for each in bench.shorthands[kind].options.values() for name in each.values

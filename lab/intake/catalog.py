@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lab.benches.architectures.design_files import MOST_DOMAINS
 from lab.core.errors import InputError, unknown
 from lab.core.jobs import Job, finish
 from lab.core.measures.units import counted
@@ -23,7 +24,7 @@ from lab.intake.runs import Runs
 from lab.intake.tools import Tool
 from lab.state.profiles import Profile
 
-MOST_DOMAINS, SHOWN = 32, 5
+SHOWN = 5  # of the heaviest definitions, and of the near-duplicates
 
 
 def _holds_runs(file: files.File) -> bool:
@@ -53,7 +54,6 @@ class Catalog(Tabular):
     tools: Sequence[Tool]
     skipped: int
     by: str
-    rules: tuple[str, ...]
     domains: dict[str, list[Tool]]
     passed_over: tuple[str, ...] = ()  # files in folders that hold something else
 
@@ -61,7 +61,7 @@ class Catalog(Tabular):
     def open(
         cls, paths: Iterable[files.FilePath], by: str | None = None, rules: Iterable[str] = ()
     ) -> Catalog:
-        """From files and folders."""
+        """Read the tools in some files and folders."""
         found = []
 
         def read(file: files.File) -> Job[None]:
@@ -79,7 +79,7 @@ class Catalog(Tabular):
     def join(
         cls, found: Sequence[tuple[list[Tool], int]], by: str | None = None, rules: Iterable[str] = ()
     ) -> Catalog:
-        """From each file's tools and count of skipped entries."""
+        """One catalog from each file's tools and its count of skipped entries."""
         tools = [tool for some in pages.joined([some for some, _ in found]) for tool in some]
         if not 1 <= len(tools) <= reading.MOST_TOOLS:
             raise InputError(f"A catalog must have 1 to {reading.MOST_TOOLS:,} tools, not {len(tools):,}.")
@@ -98,7 +98,7 @@ class Catalog(Tabular):
         counts = Counter(proposed)
         kept = dict(counts.most_common(MOST_DOMAINS - (len(counts) > MOST_DOMAINS)))
         names = [name if name in kept else "other" for name in proposed]
-        for rule in (given := tuple(rules)):
+        for rule in rules:
             grouping.apply(rule, tools, proposed, names)
         domains = defaultdict(list)
         for name, tool in zip(names, tools, strict=True):
@@ -106,11 +106,7 @@ class Catalog(Tabular):
         if len(domains) > MOST_DOMAINS:
             raise InputError(f"There may be {MOST_DOMAINS} domains at most, not {len(domains)}.")
         return cls(
-            tools,
-            skipped,
-            by,
-            given,
-            dict(sorted(domains.items(), key=lambda item: (-len(item[1]), item[0]))),
+            tools, skipped, by, dict(sorted(domains.items(), key=lambda item: (-len(item[1]), item[0])))
         )
 
     @property
@@ -132,7 +128,7 @@ class Catalog(Tabular):
 
     @cached_property
     def near_duplicates(self) -> list[tuple[str, str, float]]:
-        """By the cosine of their names' and descriptions' words, with rarer words weighing more."""
+        """Pairs of names, each with how alike the two tools are."""
         return near_duplicates(self.tools)
 
     @property

@@ -15,9 +15,8 @@ def _move_subagents(traces: dict[str, Spans], hosts: dict[str, str]) -> None:
         while place not in roots and place not in climbed and hosts.get(place) in traces:
             climbed[place] = None
             place = hosts[place]
-        roots |= dict.fromkeys(
-            reversed(climbed), roots.get(place, place)
-        )  # a parent's record outranks a copy
+        # A parent's record outranks a copy.
+        roots |= dict.fromkeys(reversed(climbed), roots.get(place, place))
     for name, root in roots.items():
         if root != name:
             for span in traces.pop(name).values():
@@ -26,7 +25,7 @@ def _move_subagents(traces: dict[str, Spans], hosts: dict[str, str]) -> None:
 
 
 def _link_subagents(spans: Spans) -> None:
-    """One that nothing ties to a tool run belongs to the run that sent its request, or to the session."""
+    """A subagent with no parent belongs to the run that sent its request, or to the session."""
     claimed, sent = {each.parent for each in spans.values()}, defaultdict[str, deque[str]](deque)
     for span in spans.values():
         if span.kind == TOOL and span.request and span.id not in claimed:

@@ -77,9 +77,7 @@ class _Trace:
         self.spans: list[Span] = []
         self._about = {"task.id": str(task), "task.success": success, "gen_ai.conversation.id": str(task)}
         self._values, self._task, self._turn = setup.instance(), task, 0
-        self._levels: list[
-            tuple[Span | None, Span]
-        ] = []  # each open agent's span, with the one that it is in
+        self._levels: list[tuple[Span | None, Span]] = []  # each open agent's parent span, and its own
 
     def _add(self, parent: Span | None, start: float, end: float, attributes: dict[str, Any]) -> Span:
         span = {

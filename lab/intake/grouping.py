@@ -48,7 +48,7 @@ def by_name(tools: Sequence[Tool]) -> list[str]:
 
 
 def by_file(tools: Sequence[Tool]) -> list[str]:
-    """Or by the servers, namespaces or tags within a file that has several."""
+    """Each tool's file or, within a file that has several, its server, namespace or tag."""
     groups = defaultdict(set)
     for tool in tools:
         groups[tool.file].add(tool.group)

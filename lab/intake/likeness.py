@@ -14,7 +14,7 @@ COMMONEST_WORD = 60  # tools; a word in more of them is boilerplate
 
 
 def near_duplicates(tools: Sequence[Tool]) -> list[tuple[str, str, float]]:
-    """By the cosine of their words, with rarer words weighing more. One tool's pairs are held at a time."""
+    """Pairs of tools, by the cosine of their words, with rarer words weighing more."""
     texts = [list(dict.fromkeys(words_of(f"{tool.name} {tool.description[:500]}"))) for tool in tools]
     found = defaultdict(list)
     for index, text in enumerate(texts):

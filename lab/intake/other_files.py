@@ -29,6 +29,6 @@ SIGNS = {
 
 
 def explain(file: files.File) -> str:
-    """For a file in which nothing was found. It is empty if the file is of no kind that is known here."""
+    """What a file with no runs or tools is, and what to give instead. Empty if its kind is not known."""
     head = file.head[:HEAD]
     return next((f"It is {words}" for sign, words in SIGNS.items() if re.search(sign, head)), "")

@@ -26,10 +26,6 @@ TOTALS = "model_calls", "tool_calls", "input_tokens", "output_tokens", "cached_t
 FORMATS = "traces, chat logs, an evaluation's results or the lab's CSV"
 
 
-class NoRunsError(files.OtherKindError):
-    """The file is sound, and holds something else."""
-
-
 @dataclass
 class Source:
     """A file that has been read. Its traces may go on in others, so they are not counted yet."""
@@ -66,6 +62,10 @@ class Runs:
             **{name: round(sum(values)) if values else None for name, values in known.items()},
         }
 
+    @property
+    def definition_tokens(self) -> dict[str, int]:
+        return {name: tool.tokens for name, tool in self.definitions.items()}
+
     def add(self, file: files.File, arm: str = "") -> Job[None]:
         """Read a file. `arm` labels its attempts, unless they name their own."""
         source = Source(arm, _mark(file))
@@ -75,8 +75,8 @@ class Runs:
         try:
             yield from _read(file, source)
         except files.OtherKindError as error:
-            kind = other_files.explain(file)
-            raise NoRunsError(f"{file.name}: {f'It holds no runs. {kind}' if kind else error}") from None
+            cause = f"It holds no runs. {kind}" if (kind := other_files.explain(file)) else error
+            raise files.OtherKindError(f"{file.name}: {cause}") from None
         except InputError as error:
             raise type(error)(f"{file.name}: {error}") from None
         self._sources[arm, source.mark] = source
@@ -93,7 +93,7 @@ class Runs:
 
     @property
     def words(self) -> str:
-        """What it holds before it is finished."""
+        """Such as "20 runs and 3 traces", for files that have been added and not yet finished."""
         sources = self._sources.values()
         traces = {span.trace for each in sources for span in each.spans if span.kind}
         counts = (sum(len(each.attempts) for each in sources), "run"), (len(traces), "trace")
@@ -133,7 +133,7 @@ class Runs:
         )
 
     def _sort_into(self, traces: dict[str, Spans], source: Source) -> list[str]:
-        """Return the traces that are new."""
+        """Put a file's spans into their traces, and return the ids of the traces that are new."""
         new, offers = [], {}
         for span in map(copy, source.spans) if source.shared else source.spans:
             if (spans := traces.get(span.trace)) is None:
@@ -151,7 +151,7 @@ class Runs:
 
 
 def _mark(file: files.File) -> str:
-    """The same for the same text."""
+    """A hash of the text, by which a repeated file is known."""
     digest = hashlib.sha256()
     for piece in file.pieces:
         digest.update(piece)
@@ -162,7 +162,7 @@ def _keep_spans(finder: Finder, source: Source) -> None:
     if not any(each.kind or each.recorder or each.about for each in finder.spans):
         if finder.faults:
             raise InputError(f"None of its {finder.faults:,} records can be read. The first {finder.cause}.")
-        raise NoRunsError(f"It holds no runs. Give {FORMATS}.")
+        raise files.OtherKindError(f"It holds no runs. Give {FORMATS}.")
     source.spans, source.pages = finder.spans, finder.pages
     source.skipped.update({"faulty records": finder.faults, "documents in no known format": finder.foreign})
     if finder.faults:
@@ -202,10 +202,10 @@ def _gaps(attempts: list[Attempt]) -> Iterator[str]:
 def _adding(runs: Runs, file: files.File) -> Job[None]:
     try:
         yield from runs.add(file)
-    except NoRunsError:
+    except files.OtherKindError:
         if not holds_tools(file):
             raise
-        raise NoRunsError(
+        raise files.OtherKindError(
             f"{file.name}: It holds no runs. It holds tool definitions: give it with --catalog, or to "
             f"`swarm-lab catalog`. As runs, give {FORMATS}."
         ) from None

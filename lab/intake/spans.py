@@ -58,7 +58,7 @@ EVERY_FIELD = tuple(each.name for each in fields(Span))
 
 
 def about(spans: Iterable[Span]) -> About:
-    """The first word on each point."""
+    """For each field, the first value that any of the spans gives."""
     if not (said := [each.about for each in spans if each.about]):
         return About()
     points = zip(*said, strict=True)
@@ -67,5 +67,5 @@ def about(spans: Iterable[Span]) -> About:
 
 @lru_cache(maxsize=512)
 def held_once(items: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Every call repeats its agent's list of tools."""
+    """One shared copy of equal tuples, since every call repeats its agent's list of tools."""
     return items

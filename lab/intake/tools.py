@@ -34,7 +34,7 @@ class Tool(NamedTuple):
 
 
 def printable(text: str) -> str:
-    """Control characters would act on a terminal."""
+    """A name cut to 200 characters, and without the control characters that would act on a terminal."""
     return "".join(each if each.isprintable() else "\N{REPLACEMENT CHARACTER}" for each in text[:200])
 
 
@@ -55,7 +55,7 @@ def tokens_of(text: str) -> int:
 
 
 def tools_in(document: Any, file: str = "") -> list[Tool]:
-    """Of one definition or a list of them, in any format, such as a request's."""
+    """The tools in one definition or a list of them, in any format, such as a request's."""
     return [_weighed(each, file) for each in catalogs.entries(document, listed=True) if each]
 
 

@@ -35,7 +35,7 @@ class Stage:
 
     @property
     def figures(self) -> list[Metric]:
-        """Those that its lesson needs."""
+        """The metrics that its lesson needs."""
         more = self.focus.figures if self.focus else ()
         return list(dict.fromkeys([*(limit.metric for limit in self.limits), *more]))
 

@@ -76,7 +76,7 @@ def all_built_in() -> list[Mission]:
 
 @cache
 def added() -> dict[str, Mission]:
-    """Those compiled into this site, by their files' names."""
+    """The missions compiled into this site, by their files' names."""
     return {path.stem: read_own(path.name, path.read_text("utf-8")) for path in sorted(ADDED.glob("*.toml"))}
 
 

@@ -61,7 +61,7 @@ class Progress:
         return self.cleared(mission) > 0 or all(map(self.finished, missions[: missions.index(mission)]))
 
     def next_mission(self, bench: Bench) -> Mission:
-        """The prologue is for someone who has played nothing yet."""
+        """The first unsolved mission, or the prologue for someone who has played nothing else."""
         prologue, missions = mission_files.prologue(bench), mission_files.built_in(bench)
         if prologue and not self.finished(prologue) and self.records.keys() <= {prologue.key}:
             return prologue

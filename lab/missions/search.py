@@ -25,7 +25,7 @@ class Tried(NamedTuple):
         return not self.shortfall
 
     def beats(self, other: Tried) -> bool:
-        """By enough to matter."""
+        """Whether it wins, and is better by enough to matter."""
         return self.wins and self.rank < other.rank - MUCH_BETTER * abs(other.rank)
 
 

@@ -98,8 +98,8 @@ def test_a_signal_during_writing_leaves_the_old_file(name, status):
     script = f"""
 import signal, lab.cli, lab.core.run
 signal.signal(signal.SIGINT, signal.default_int_handler)
-import lab.cli.running
-lab.cli.running.write_csv = lambda _, file: (file.write("part"), signal.raise_signal(signal.{name}))
+import lab.cli.paths
+lab.cli.paths.write_csv = lambda _, file: (file.write("part"), signal.raise_signal(signal.{name}))
 lab.cli.start()
 """
     assert (python("-c", script, "run", "--csv", "runs.csv").returncode, contents()) == (status, FILES)

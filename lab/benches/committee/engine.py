@@ -82,7 +82,7 @@ class Meeting:
         return won
 
     def narrate_tie(self) -> None:
-        """Call it wherever votes are counted."""
+        """Say that a coin settles a tied vote."""
         half = self.voting[0].sum() // 2
         words = f"The vote is tied, {half} to {half}, so a coin decides."
         self.batch.step(

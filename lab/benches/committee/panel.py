@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lab.benches.committee import selection
-from lab.benches.committee.settings import LENSES, Settings
+from lab.benches.committee.settings import LENSES, WITH_LENSES, Settings
 from lab.core.engine.draws import Draws, Floats, Mask
 
 NAMES = list(LENSES)
@@ -14,7 +14,7 @@ NAMES = list(LENSES)
 class Panel:
     def __init__(self, settings: Settings, draws: Draws) -> None:
         self.settings, self.draws = settings, draws
-        self.alone, self.lensed = settings.condition == "single", settings.condition in ("fixed", "selected")
+        self.alone, self.lensed = settings.condition == "single", settings.condition in WITH_LENSES
         self.hard = draws.grid(1, "hard") < settings.hard_share
         if self.lensed:
             self.members = selection.seat(settings, draws)
@@ -77,13 +77,9 @@ class Panel:
 
     def name(self, seat: int) -> str:
         """A seat's name in the batch's first decision, which is the one that a replay has."""
-        return (
-            f"The {NAMES[self.members[0, seat]]}"
-            if self.lensed
-            else "The one path"
-            if self.alone
-            else f"Sample {seat + 1}"
-        )
+        if self.lensed:
+            return f"The {NAMES[self.members[0, seat]]}"
+        return "The one path" if self.alone else f"Sample {seat + 1}"
 
     @property
     def effective_voters(self) -> Floats:

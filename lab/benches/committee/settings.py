@@ -32,7 +32,8 @@ LENSES = {
     "accountant": (("cost",), 200),
 }
 GROUP = ("condition", ("sampling", "fixed", "selected"))
-LENSED = ("condition", ("fixed", "selected"))
+WITH_LENSES = "fixed", "selected"
+LENSED = ("condition", WITH_LENSES)
 SELECTED = ("condition", ("selected",))
 OBJECTIVE = ("selector", ("objective",))
 

@@ -1,6 +1,7 @@
 """The paper's attribution and its comparison of selectors."""
 
 from lab.benches.committee.panel import NAMES, Panel
+from lab.benches.committee.settings import WITH_LENSES
 from lab.core.engine.draws import Draws
 from lab.core.jobs import Job, in_turn
 from lab.core.measures import statistics
@@ -22,7 +23,7 @@ def _lenses(setup: Setup) -> list[str]:
 
 
 def leave_one_out(run: Run, task: int) -> Job[list[Table]]:
-    lensed = run.setup.values["condition"] in ("fixed", "selected")
+    lensed = run.setup.values["condition"] in WITH_LENSES
     setup = run.setup.change({"without": "none"} | ({} if lensed else {"condition": "fixed"}))
     lenses = _lenses(setup)
     whole, *rest = yield from in_turn(running(setup.change({"without": name})) for name in ["none", *lenses])

@@ -99,8 +99,7 @@ def against_no_referee(run: Run, task: int) -> Job[list[Table]]:
         )
     footer = (
         "The report saw 21.28% fewer tokens at 5.17% more cost, and gives no cause. Our hypothesis: a "
-        "referee "
-        "saves cheap reading, and adds dear writing and dearer specialists."
+        "referee saves cheap reading, and adds dear writing and dearer specialists."
     )
     return [
         paired,

@@ -22,7 +22,7 @@ def _list(value: Any) -> list[Any]:
 
 
 def _schema(holder: dict[str, Any]) -> dict[str, Any]:
-    """Of a parameter or a body."""
+    """The schema of a parameter or a body."""
     content = _table(holder.get("content"))
     media = _table(content.get("application/json") or next(iter(content.values()), None))
     return _table(holder.get("schema") or media.get("schema"))

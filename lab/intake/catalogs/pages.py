@@ -18,7 +18,7 @@ def _key(tool: Tool) -> tuple[str, str, str, int]:
 
 
 def _without_repeats(lists: Sequence[list[Tool]]) -> list[list[Tool]]:
-    """Those that add a tool. Two servers may each have a tool of one name, so no other is dropped."""
+    """The lists that add a tool. Each is kept whole, since two servers may have a tool of one name."""
     seen, kept = set[tuple[str, str, str, int]](), []
     for index in sorted(range(len(lists)), key=lambda index: -len(lists[index])):
         if not seen.issuperset(keys := list(map(_key, lists[index]))):

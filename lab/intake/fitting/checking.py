@@ -60,7 +60,7 @@ def sampled(attempts: Sequence[Attempt], total: str, factor: float = 1) -> Estim
 
 
 def check(attempts: Sequence[Attempt], setup: Setup) -> dict[str, Check]:
-    """On other luck than the fit had."""
+    """Each observed total beside the setup's, simulated on other luck than the fit had."""
     run, found = Run(setup.change({"tasks": TASKS, "trials": 1, "seed": setup.seed + 1})).outcomes, {}
     for name, (_, _, total, factor) in CHECKED.items():
         seen = sampled(attempts, total, factor)

@@ -43,7 +43,7 @@ def design_of(arm: Arm) -> str | None:
 
 
 def _ratios(subject: Arm, reference: Arm) -> dict[str, Ranged]:
-    """Of each total, on the tasks that both ran if there are enough."""
+    """Each total of one arm over the other's, on the tasks that both ran if there are enough."""
     first, second = ({each.task for each in arm.attempts} for arm in (subject, reference))
     blocks = Blocks(shared if len(shared := first & second) >= FEWEST_TASKS else first | second)
     for side, arm in enumerate((subject, reference)):
@@ -67,8 +67,7 @@ def _ratios(subject: Arm, reference: Arm) -> dict[str, Ranged]:
 def _clues(subject: Setup, reference: Setup, ratios: dict[str, Ranged], known: set[str]) -> Iterator[Clue]:
     """Each total explains one setting that only the subject has."""
     settings, roster, left = subject.bench.settings, Roster(subject.instance()), set(ratios)
-    chosen = [each for each in roster.design.links if roster.accuracy(each) is not None]
-    briefed = any(each.works and roster.briefed(each) for each in roster.design.pools.values())
+    chosen, briefed = outcomes.fallible_links(roster), outcomes.does_extra_work(roster)
     clues = [Clue("extra_work", total, True) for total in ("tool_calls", "model_calls") * briefed]
     if chosen:
         name = "supervisor_accuracy" if chosen[0].calls else "peer_accuracy"

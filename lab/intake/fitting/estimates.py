@@ -38,7 +38,7 @@ def _note_output(tally: Tally, visit: Visit, turn: Turn, asks: bool, found: Foun
 
 
 def _note_visit(tally: Tally, visit: Visit, found: Found) -> int:
-    """Return how many questions it had for the user."""
+    """Note a visit's sizes, and return how many questions it had for the user."""
     agent, reads = found.agent(visit), found.reads_first(visit)
     breaks, asked = {each.after for each in visit.children}, 0
     if visit in found.bounced or not agent or agent.verifies:

@@ -23,7 +23,7 @@ Table = dict[str, Any]
 
 
 def _bounced(walks: Walks, agents: Mapping[str, Agent]) -> frozenset[Visit]:
-    """A model chose an agent that has tools, which did nothing, and the work was sent elsewhere."""
+    """Wrong choices: visits to an agent with tools that did nothing, after which the work went elsewhere."""
     found = set()
     for visit in (each for walk in walks for each in walk):
         source = visit.source
@@ -104,7 +104,7 @@ class _Builder:
         )
 
     def _count(self, name: str) -> int:
-        """With the agents that no task happened to need, which hold the domains that are left."""
+        """A pool's size, counting the agents that no task needed, which hold the domains that are left."""
         unheld = len(self.holdings.counts) - sum(len(self._domains(each)) for each in self.working)
         seen = len(self.pools[name])
         more = unheld * seen / (len(self._domains(name)) or 1) if name == self.worker and seen > 1 else 0
@@ -176,7 +176,7 @@ class _Builder:
         return table | (self._call(visits, source) if visits[0].kind == "call" else {})
 
     def _links(self, table: Table) -> Iterator[Table]:
-        """With those that no task happened to cross, without which a wider one would be stuck."""
+        """The links that were seen, and those without which a wider task would be stuck."""
         links = {way: self._link(way, visits) for way, visits in self.ways.items()}
         yield from links.values()
         for name, pool in table["agents"].items():

@@ -41,9 +41,7 @@ class Fit:
     setup: Setup
     held: frozenset[str]  # by the user
     read: set[str] = field(default_factory=set)  # straight from the catalog or the runs
-    ranges: dict[str, Ranged] = field(
-        default_factory=dict
-    )  # estimates, of which those with cases are measured
+    ranges: dict[str, Ranged] = field(default_factory=dict)  # estimates; those with cases are measured
 
     def copy(self) -> Fit:
         return Fit(self.setup, self.held, set(self.read), dict(self.ranges))

@@ -28,12 +28,12 @@ class Found:
         return self.architecture != "single"
 
     def agent(self, visit: Visit) -> Agent | None:
-        """One of the pool that it was to, unless that is too rare to be in the design."""
+        """An agent of the visited pool, unless that pool is too rare to be in the design."""
         pool = self.pools.get(self.sizes.pool_of.get(visit.agent, ""))
         return pool[0] if pool else None
 
     def link(self, visit: Visit) -> Link | None:
-        """The one that it came by."""
+        """The link that a visit came by."""
         way = tuple(self.sizes.pool_of.get(each.agent) for each in (visit.source, visit) if each)
         links = design_files.load(self.architecture).links
         return next((each for each in links if (each.source, each.target) == way), None)

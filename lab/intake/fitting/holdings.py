@@ -80,9 +80,7 @@ def of_team(catalog: Catalog | None, workers: Sequence[Agent], subtasks: int) ->
     sizes = {tool.name: tool.tokens for tool in catalog.tools} if catalog else {}
     usual = sum(sizes.values()) / len(sizes) if sizes else 0
     workers = sorted(workers, key=lambda agent: -len(agent.visits))[:MOST_DOMAINS]
-    each = min(
-        math.ceil(subtasks / len(workers)), MOST_DOMAINS // len(workers)
-    )  # a subtask has its own domain
+    each = min(math.ceil(subtasks / len(workers)), MOST_DOMAINS // len(workers))  # a domain for each subtask
     # Tools that nobody was seen to hold are shared out between the agents whose offers are not recorded.
     unlisted = [agent for agent in workers if not agent.offered]
     spare = len(sizes.keys() - set[str]().union(*(agent.tools for agent in workers))) / (len(unlisted) or 1)

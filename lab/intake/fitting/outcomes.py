@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lab.benches.architectures.agents import USUAL_AGENTS, Roster
+from lab.benches.architectures.design import Link
 from lab.core.setup import Setup
 from lab.intake.fitting.tallies import Blocks, Guess, Ranged, Tally
 from lab.intake.fitting.trial import TOTALS
@@ -72,7 +73,7 @@ def means(tally: Tally) -> dict[str, float]:
 
 
 def repeats(tally: Tally) -> dict[str, Guess]:
-    """From pass^2 = r p + (1 - r) p^2."""
+    """The share r of outcomes that repeat, from pass^2 = r p + (1 - r) p^2."""
     once = tally.mean("repeated")
     if not 1e-9 < once < 1 - 1e-9:
         return {}
@@ -85,11 +86,19 @@ def _each(share: float, breadth: float) -> float:
     return float(1 - max(1 - share, 0) ** (1 / breadth))
 
 
+def fallible_links(roster: Roster) -> list[Link]:
+    """The links at which a model can choose the wrong agent."""
+    return [each for each in roster.design.links if roster.accuracy(each) is not None]
+
+
+def does_extra_work(roster: Roster) -> bool:
+    return any(each.works and roster.briefed(each) for each in roster.design.pools.values())
+
+
 def _as_accuracy(error: Ranged, setup: Setup) -> dict[str, Ranged]:
     """The setting, which is for eight agents and the usual model, that errs this often in a design."""
     roster, values = Roster(setup.instance()), dict[str, Any](setup.values)
-    links = [each for each in roster.design.links if roster.accuracy(each) is not None]
-    if not links:
+    if not (links := fallible_links(roster)):
         return {}
     options = sum(map(roster.options, roster.choices(links[0].source)))
     crowding = values["routing_slope"] * math.log(options / USUAL_AGENTS)
@@ -130,8 +139,8 @@ def routing(blocks: Blocks, setup: Setup) -> dict[str, Ranged]:
             whole.mean("misrouted and failed") if whole.cases("misrouted") else whole["failed by routing"] > 0
         )
         if fatal > 0.5:  # so a wrong route is not noticed and tried again
-            found["supervisor_tries"] = Ranged(1, 1, 1, 0)
-            found["wrong_peer_attempts"] = Ranged(fatal, fatal, fatal, 0)
+            found["supervisor_tries"] = Ranged.assumed(1)
+            found["wrong_peer_attempts"] = Ranged.assumed(fatal)
     return applying(found, setup)
 
 

@@ -54,7 +54,7 @@ def payload(visit: Visit, sends: str, prefix: Prefix, request: float) -> float:
 
 
 def _scatter(remainders: Sequence[tuple[str, float]]) -> float:
-    """How far they lie from each agent's own middle, and less so from the middle of all."""
+    """How far the remainders lie from each agent's median and, with less weight, from the median of all."""
     by_agent = defaultdict(list)
     for agent, each in remainders:
         by_agent[agent].append(each)

@@ -64,5 +64,5 @@ def design_tables(found: Found | None) -> list[Table]:
 
 
 def design_dict(word: str) -> dict[str, Any]:
-    """As `architecture=` takes it."""
+    """A design as the dict that `architecture=` takes."""
     return tomllib.loads(design_files.DESIGNS.text(word))

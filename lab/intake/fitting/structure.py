@@ -100,4 +100,4 @@ def set_up(fit: Fit, found: Found, catalog: Catalog | None) -> None:
     if recorded:
         fit.take(prompts)
     else:
-        fit.estimate({name: Ranged(each, each, each, 0) for name, each in prompts.items()})
+        fit.estimate({name: Ranged.assumed(each) for name, each in prompts.items()})

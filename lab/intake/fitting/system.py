@@ -56,7 +56,7 @@ def _whole_steps(found: dict[str, Ranged], fit: Fit, extra: float) -> dict[str, 
         taken = 2 * _with_extra(both / 2, extra)
         total = min(total, math.floor(taken + 0.1)) if total > 2 else total
         left = max((taken - total) / (total - 2), 0) if total > 2 else extra
-        found["extra_work"] = Ranged(left, left, left, 0)
+        found["extra_work"] = Ranged.assumed(left)
     low = min(max(round(fewest.value + (total - both) / 2), 0), total // 2)
     if held := [name for name in STEPS if name in fit.held]:
         low = int(values["fewest_steps"] if "fewest_steps" in held else total - int(values["most_steps"]))
@@ -66,7 +66,7 @@ def _whole_steps(found: dict[str, Ranged], fit: Fit, extra: float) -> dict[str, 
 
 
 def _measure(fit: Fit, arm: Arm, found: Found, blocks: Blocks) -> Job[None]:
-    """Traces count retries as tool calls, and the engine adds its own. So it is asked how many."""
+    """Set what single calls measure. Traces count retries as tool calls, so a pilot run says how many are."""
     traced = Blocks(attempt.task for attempt, _ in arm.traced)
     for attempt, walk in arm.traced:
         estimates.note_attempt(traced.of[attempt.task], attempt, walk, found)
@@ -77,12 +77,11 @@ def _measure(fit: Fit, arm: Arm, found: Found, blocks: Blocks) -> Job[None]:
         fit.set({"caching": "warm" if whole.mean("starts warm") >= 0.5 else "cold"})
     _note_choices(blocks, arm, found)
     fit.estimate(outcomes.routing(blocks, fit.setup))
-    roster = Roster(fit.setup.instance())
-    briefed = any(each.works and roster.briefed(each) for each in roster.design.pools.values())
+    briefed = outcomes.does_extra_work(Roster(fit.setup.instance()))
     extra = float(fit.setup.values["extra_work"]) * briefed
     estimator = Estimator(fit.setup.values, found.sizes.exact, extra)
     yield 0.2
-    first = {name: Ranged(each.value, each.value, each.value, 0) for name, each in estimator(whole).items()}
+    first = {name: Ranged.assumed(each.value) for name, each in estimator(whole).items()}
     pilot = fit.copy()
     pilot.estimate(_whole_steps(first, fit, extra))
     success = {name: each for name, each in outcomes.means(blocks.whole).items() if name == "success"}
@@ -101,7 +100,7 @@ def _measure(fit: Fit, arm: Arm, found: Found, blocks: Blocks) -> Job[None]:
 
 
 def _rest(fit: Fit, observed: Mapping[str, float], free: Iterable[str]) -> Setup:
-    """The totals, by some settings alone."""
+    """Fit the observed totals by moving only those `free` settings that are not known yet."""
     return totals.fit_totals(observed, fit.setup, fit.setup.values.keys() - (set(free) - fit.known))
 
 

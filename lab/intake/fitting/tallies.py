@@ -36,7 +36,7 @@ class Tally(dict[str, float]):
         return self[name] / self.cases(name) if self.cases(name) > 1e-9 else 0.0
 
     def variance(self, name: str) -> float:
-        """Of an amount whose square was noted too."""
+        """It needs the amount's square to have been noted too."""
         return max(self.mean(f"{name} squared") - self.mean(name) ** 2, 0)
 
 
@@ -56,9 +56,14 @@ class Ranged(NamedTuple):
     high: float
     cases: float
 
+    @classmethod
+    def assumed(cls, value: float) -> Ranged:
+        """A value that no case measures."""
+        return cls(value, value, value, 0)
+
 
 class Blocks:
-    """Tasks are dealt in an order that does not depend on the files'."""
+    """Tallies that each sum some whole tasks, dealt in an order that does not depend on the files'."""
 
     def __init__(self, tasks: Iterable[str]) -> None:
         order = sorted(set(tasks), key=lambda task: (zlib.crc32(task.encode(errors="replace")), task))
@@ -70,13 +75,13 @@ class Blocks:
         return Tally.of(self._tallies)
 
     def ranged(self, estimate: Callable[[Tally], Mapping[str, Guess]]) -> dict[str, Ranged]:
-        """By the jackknife, which leaves out each block in turn."""
+        """Estimates with intervals from the jackknife, which leaves out each block in turn."""
         whole, count, found = self.whole, len(self._tallies), {}
         others = [estimate(whole.without(each)) for each in self._tallies]
         for name, (value, cases, is_share) in estimate(whole).items():
             values = [each[name].value for each in others if name in each]
             if not cases or len(values) < max(count, 2):  # then one block is all the evidence
-                found[name] = Ranged(value, value, value, 0)
+                found[name] = Ranged.assumed(value)
                 continue
             centre = sum(values) / count
             error = math.sqrt((count - 1) / count * sum((each - centre) ** 2 for each in values))

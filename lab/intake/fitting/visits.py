@@ -1,7 +1,6 @@
 """An attempt as visits: each is one agent's calls, from when work reaches it until it is done with it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lab.intake.records import Attempt, ModelCall, Transfer
@@ -57,11 +56,11 @@ class Visit:
             visit = following
         return visit
 
-    def below(self) -> Iterator[Visit]:
+    def below(self) -> list[Visit]:
         found = [self]
         for visit in found:
             found += visit.children
-        return iter(found)
+        return found
 
 
 def _turns(attempt: Attempt) -> dict[int, Turn]:
@@ -150,5 +149,5 @@ class _Walk:
 
 
 def visits_of(attempt: Attempt) -> list[Visit]:
-    """In the order in which they began. An attempt with totals alone has none."""
+    """An attempt's visits, in the order in which they began. An attempt with totals alone has none."""
     return _Walk(attempt).visits if attempt.calls else []

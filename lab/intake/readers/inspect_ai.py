@@ -20,7 +20,7 @@ def is_sample(record: dict[str, Any]) -> bool:
 
 
 def _success(scores: dict[str, Any]) -> bool | None:
-    """By the first scorer."""
+    """The first scorer's verdict."""
     value = table(next(iter(scores.values()), None)).get("value")
     return GRADES[value] if isinstance(value, str) and value in GRADES else messages.outcome(value)
 

@@ -132,7 +132,7 @@ def sample(metric: Metric, column: Floats) -> Sample:
 
 
 def grouping(attempts: Iterable[Attempt], prices: Prices, most: int) -> Job[tuple[list[Arm], int]]:
-    """In the order of the files, and how many more than `most` there are."""
+    """Up to `most` arms in the order of the files, and how many were left out."""
     groups, arms = defaultdict(list), []
     for each in attempts:
         groups[each.arm, each.model].append(each)

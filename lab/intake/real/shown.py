@@ -35,7 +35,7 @@ class ArmShown(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class CalibratedRuns(Calibration):
-    """The result of `lab.calibrate`. It has a `comparison` if the runs have arms."""
+    """A calibration, and the runs behind it. It has a `comparison` if the runs have arms."""
 
     arms: dict[Arm, ArmShown] = field(default_factory=dict)
     comparison: ArmComparison | None = None
@@ -87,15 +87,11 @@ class CalibratedRuns(Calibration):
 
 
 def _design(arm: Arm, runs: Runs, catalog: Catalog | None) -> tuple[Setup | None, dict[str, str]]:
-    """And each agent's role in it."""
+    """The design that an arm's traces show, and each agent's role in it."""
     walks = [visits_of(each) for each in arm.attempts[:: -(-len(arm.attempts) // MOST_WALKED)] if each.calls]
     if not walks:
         return None, {}
-    found = find(
-        walks,
-        catalog or offered(walks, runs.definitions),
-        {name: tool.tokens for name, tool in runs.definitions.items()},
-    )
+    found = find(walks, catalog or offered(walks, runs.definitions), runs.definition_tokens)
     roles = {agent.name: role for role, agents in found.pools.items() for agent in agents}
     if not (counts := found.sizes.holdings.counts):
         return None, roles
@@ -140,9 +136,9 @@ def calibrating_runs(
         for label in dict.fromkeys(labels)
         if label not in names
     ]
-    if baseline is not None and not any(each.name for each in arms):
-        raise InputError("A baseline is one of the arms, and these runs have none.")
     comparison = ArmComparison(arms, baseline) if any(each.name for each in arms) else None
+    if baseline is not None and not comparison:
+        raise InputError("A baseline is one of the arms, and these runs have none.")
     if comparison:
         left_out += comparison.notes
     if comparison and comparison.pairs:  # the fit takes the first arm for today's system

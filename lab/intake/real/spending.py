@@ -70,7 +70,7 @@ def _steps(arm: Arm, attempt: Attempt) -> list[Step]:
 
 
 def _totals(means: Iterable[float | None]) -> Figures:
-    """From the means of calls, tokens, the cost of a thousand tasks, and time."""
+    """One task's figures, from the means of calls, tokens, the cost of a thousand tasks, and time."""
     scaled = zip(FIGURES, means, (1, 1, 1000, 1), strict=True)
     return {name: mean / scale for name, mean, scale in scaled if mean is not None}
 

@@ -13,6 +13,7 @@ from lab.intake.records import Attempt, Transfer
 
 UNNAMED = "The agent"
 MOST_TOOLS_NAMED = 4
+MOST_OVERLAPPING = 6  # rows for one agent
 OVERLAP = 0.005  # seconds by which two spans' clocks may disagree
 
 
@@ -94,7 +95,7 @@ def _asks(tools: list[str], transfers: list[Transfer]) -> str:
 
 
 def _moments(arm: Arm, attempt: Attempt) -> list[Moment]:
-    """In order. A step with no start of its own follows the one before."""
+    """An attempt's calls and tool runs, in order. A step with no start of its own follows the one before."""
     runs, transfers, moments, clock = defaultdict(list), defaultdict(list), [], 0.0
     for run in attempt.tool_runs:
         runs[run.call].append(run)
@@ -122,13 +123,13 @@ def _moments(arm: Arm, attempt: Attempt) -> list[Moment]:
     return sorted(moments, key=lambda each: each.start_s)
 
 
-def in_rows(moments: list[Moment], most_overlapping: int = 6) -> tuple[list[Moment], tuple[str, ...]]:
+def _in_rows(moments: list[Moment]) -> tuple[list[Moment], tuple[str, ...]]:
     """Each agent gets a row, and more where its steps overlap. Returns the agent of each row too."""
     ends, placed = defaultdict[str, list[float]](list), []
     for moment in moments:
         own = ends[moment.agent]
         free = (row for row, end in enumerate(own) if end <= moment.start_s + OVERLAP)
-        row = next(free, min(len(own), most_overlapping - 1))
+        row = next(free, min(len(own), MOST_OVERLAPPING - 1))
         own[row : row + 1] = [max([moment.end_s, *own[row : row + 1]])]
         placed.append(row)
     rows = [agent for agent, own in ends.items() for _ in own]
@@ -138,10 +139,10 @@ def in_rows(moments: list[Moment], most_overlapping: int = 6) -> tuple[list[Mome
 
 
 def replays(arm: Arm, task: str, most: int | None = None) -> list[RealReplay]:
-    """One for each trial."""
+    """A replay of each trial of a task."""
     trials, found = arm.tasks.get(task, []), []
     for trial, attempt in enumerate(trials[:most], 1):
-        moments, rows = in_rows(_moments(arm, attempt))
+        moments, rows = _in_rows(_moments(arm, attempt))
         found.append(
             RealReplay(
                 arm.title + f", trial {trial} of {len(trials)}" * (len(trials) > 1),

@@ -151,7 +151,7 @@ def read_sheet(file: files.File, skipped: Counter[str]) -> Job[list[Attempt]]:
     """`skipped` changes only if the sheet is read."""
     if files.suffix(file.name) in (".toml", ".yaml", ".yml", ".md"):
         raise files.OtherKindError("It holds no runs.")
-    grid, attempts = Grid(file, Counter()), []
+    grid, attempts = Grid(file), []
     yield from part(grid.reading(), 0, 0.8)
     if not grid.lines:
         return []

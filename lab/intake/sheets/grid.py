@@ -26,9 +26,9 @@ def _oddness(ids: Sequence[str]) -> Callable[[str], bool]:
 
 
 class Grid:
-    def __init__(self, file: files.File, skipped: Counter[str]) -> None:
+    def __init__(self, file: files.File) -> None:
         self.sheet = files.Sheet(file, columns.header_rank, listing(columns.NEEDED))
-        self.columns, self.skipped = columns.find(self.sheet.header), skipped
+        self.columns, self.skipped = columns.find(self.sheet.header), Counter[str]()
         self.lines: list[int] = []
         # Under "" is each row's first cell that is filled, where a total's label may be.
         self.text: dict[str, list[str]] = {name: [] for name in ("", *self.columns)}
