@@ -35,8 +35,8 @@ class Profile:
     layers: Layers
 
     @classmethod
-    def from_files(cls, settings: Mapping[str, Value], measured: tuple[Measurement, ...] = ()) -> Profile:
-        return cls(Layers(benches.load(DEFAULT_BENCH), files=settings, measured=measured))
+    def from_files(cls, settings: Mapping[str, Value]) -> Profile:
+        return cls(Layers(benches.load(DEFAULT_BENCH), files=settings))
 
     @classmethod
     def of(cls, given: Profile | files.FilePath) -> Profile:

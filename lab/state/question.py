@@ -54,6 +54,13 @@ def requirements(bench: Bench) -> dict[str, Setting]:
     }
 
 
+def _read_samples(key: str, given: object) -> int:
+    try:
+        return int(ASKING["volume"].read(given))
+    except InputError:
+        raise InputError(f"The samples of {key} must be a count, not {quote(given)}.") from None
+
+
 class Measurement(NamedTuple):
     """A setting's 95% interval in a real system."""
 
@@ -68,7 +75,7 @@ class Measurement(NamedTuple):
         if (setting := numeric.get(key.replace("-", "_"))) is None:
             raise unknown("setting", key, numeric)
         first, last = sorted(cast(float, setting.read(each)) for each in (low, high))
-        return cls(setting.name, first, last, int(ASKING["volume"].read(samples)))
+        return cls(setting.name, first, last, _read_samples(key, samples))
 
     def __str__(self) -> str:
         return ":".join([self.name.replace("_", "-"), *map(spell, self[1:])])
@@ -96,7 +103,7 @@ class Observation(NamedTuple):
             raise InputError(
                 f"{key} must have three figures that it can take, and true or false for matched."
             )
-        return cls(metric.name, value, low, high, int(ASKING["volume"].read(samples)), SWITCH_WORDS[word])
+        return cls(metric.name, value, low, high, _read_samples(key, samples), SWITCH_WORDS[word])
 
     def __str__(self) -> str:
         return ":".join([self.name.replace("_", "-"), *map(spell, self[1:])])

@@ -235,3 +235,7 @@ def test_a_change_paints_the_chosen_design_first_and_then_what_its_link_loads():
     assert "data-as-before" not in tab.html
     rivals = re.compile(r'<section id="side-by-side".*?</section>', re.DOTALL)
     assert rivals.search(tab.html)[0] == rivals.search(Tab(tab.link).html)[0]
+
+
+def test_a_faulty_count_of_samples_is_named():
+    assert "samples of user-turns must be a count" in Tab("#v=2&measured=user-turns:1:3:many").text

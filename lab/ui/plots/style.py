@@ -46,11 +46,11 @@ def design_colour(colours: Palette, index: int) -> str:
     return colours[f"design-{index % DESIGNS}"]
 
 
-def padded(values: Sequence[float], least: float = 0, most: float = float("inf")) -> tuple[float, float]:
+def padded(values: Sequence[float], most: float = float("inf")) -> tuple[float, float]:
     """A range around some values, that goes only a marker's width past what is possible."""
     low, high = min(values, default=0), max(values, default=1)
     pad = 0.08 * (high - low or abs(high) or 1)
-    return max(low - pad, min(least, low) - pad / 4), min(high + pad, most + pad)
+    return max(low - pad, min(0, low) - pad / 4), min(high + pad, most + pad)
 
 
 def frame(colours: Palette, title: str, x: tuple[float, float], y: tuple[float, float], **more: Any) -> Plot:
