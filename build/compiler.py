@@ -19,7 +19,7 @@ from lab.state.embedding import Embedding
 from lab.ui import document
 from lab.ui.templating import PACKAGE, STATIC, environment
 
-from . import licences, packs, screens
+from . import licences, packs, rewriting, screens
 from .downloads import downloads, idiomorph
 from .runtime import runtime
 from .tools import HERE, PINS, SHELL, Report, cached, fingerprint
@@ -55,7 +55,7 @@ def compiled(report: Report, missions: Mapping[str, str] | None = None, address:
 def _compile_lab(folder: Path, sources: packs.Files, fetched: Path, base: Path, report: Report) -> None:
     """The slow part of a build, which no added mission or address changes."""
     report("Compiling the lab…")
-    code = packs.to_bytecode(packs.prune(sources, "lab"), fetched, base / "packages")
+    code = packs.to_bytecode(rewriting.rewrite(packs.prune(sources, "lab")), fetched, base / "packages")
     packs.write_folder(folder / "code", {name: code[name] for name in code if not name.endswith(".html")})
     places, shipped = screens.explore(f"{FOLDER}/screens")
     packs.write_folder(folder / "screens", shipped)

@@ -47,38 +47,54 @@ function install({ FS, _api: { sitePackages } }, files) {
   }
 }
 
-/** Linked before Python starts, NumPy's compiled part gets the same addresses each time, as a snapshot needs. */
-async function linkNumPy(emscripten) {
-  emscripten.addRunDependency("numpy");
-  for (const [name, content] of filesOf(await arrival("numpy.bin"))) {
-    if (!name.endsWith(".so")) continue;
-    const library = await emscripten.loadWebAssemblyModule(content, { loadAsync: true, nodelete: true }, name, {});
-    emscripten.preloadedWasm[`${emscripten.API.sitePackages}/${name}`] = library;
-  }
-  emscripten.removeRunDependency("numpy");
+async function compileNumPy() {
+  const [name, content] = [...filesOf(await arrival("numpy.bin"))].find(([each]) => each.endsWith(".so"));
+  return { name, module: await WebAssembly.compile(content) };
 }
 
-async function loadInterpreter(scripts, options) {
-  const [{ loadPyodide }, interpreter] = await Promise.all([import(scripts.pyodide), import(scripts.interpreter)]);
-  async function createPyodideModule(settings) {
-    settings.preRun.push((emscripten) => linkNumPy(emscripten).catch(fail));
-    const emscripten = await interpreter.default(settings);
-    if (options._loadSnapshot) emscripten.growMemory(options._loadSnapshot.length); // Pyodide leaves too little room
-    return emscripten;
+/** Gives a function that starts an interpreter. Its parts compile side by side, each as it arrives. */
+async function prepare(scripts) {
+  // Chrome on some Windows machines crashes importing Panel with stack switching on (pyodide#6106).
+  delete WebAssembly.Suspending;
+  const [{ loadPyodide }, interpreter, python, numpy] = await Promise.all([
+    import(scripts.pyodide),
+    import(scripts.interpreter),
+    arrival("python.bin").then((content) => WebAssembly.compile(content)),
+    compileNumPy(),
+  ]);
+  // Pyodide insists on fetching its WebAssembly and its library, and never settles if the first fails.
+  // It gets the copies that the loader has checked. The worker needs no other way out to the network.
+  globalThis.fetch = async (url) => new Response(String(url).endsWith(".zip") ? await arrival("library.bin") : "");
+  WebAssembly.instantiateStreaming = (_, imports) =>
+    WebAssembly.instantiate(python, imports).then((instance) => ({ instance, module: python }), fail);
+
+  /** Linked before Python starts, NumPy's compiled part gets the same addresses each time, as a snapshot needs. */
+  async function linkNumPy(emscripten) {
+    emscripten.addRunDependency("numpy");
+    const library = await emscripten.loadWebAssemblyModule(numpy.module, { loadAsync: true }, numpy.name, {});
+    emscripten.preloadedWasm[`${emscripten.API.sitePackages}/${numpy.name}`] = library;
+    emscripten.removeRunDependency("numpy");
   }
-  return loadPyodide({
-    indexURL: new URL(".", import.meta.url).href,
-    createPyodideModule,
-    lockFileContents: { info: { abi_version: scripts.abi }, packages: {} },
-    packageBaseUrl: "./",
-    env: { PYTHONDONTWRITEBYTECODE: "1" },
-    ...options,
-  });
+
+  return (options) =>
+    loadPyodide({
+      indexURL: new URL(".", import.meta.url).href,
+      lockFileContents: { info: { abi_version: scripts.abi }, packages: {} },
+      packageBaseUrl: "./",
+      env: { PYTHONDONTWRITEBYTECODE: "1" },
+      ...options,
+      async createPyodideModule(settings) {
+        settings.preRun.push((emscripten) => linkNumPy(emscripten).catch(fail));
+        const emscripten = await interpreter.default(settings);
+        if (options._loadSnapshot) emscripten.growMemory(options._loadSnapshot.length); // Pyodide does not
+        return emscripten;
+      },
+    });
 }
 
 /** The snapshot is taken before Python has heard anything of the reader, and stored once it has answered. */
-async function startAfresh(scripts, owner) {
-  const pyodide = await loadInterpreter(scripts, { _makeSnapshot: true });
+async function startAfresh(load, owner) {
+  const pyodide = await load({ _makeSnapshot: true });
   pyodide.runPython("import gc, sys; gc.disable()");
   for (const [name, step, code] of STAGES) {
     postMessage({ step });
@@ -93,30 +109,19 @@ async function startAfresh(scripts, owner) {
   return pyodide;
 }
 
-async function resume(scripts, memory) {
-  const pyodide = await loadInterpreter(scripts, { _loadSnapshot: memory });
+async function resume(load, memory) {
+  const pyodide = await load({ _loadSnapshot: memory });
   for (const [name] of STAGES) install(pyodide, filesOf(await arrival(name)));
   pyodide.runPython("import random; random.seed()");
   return pyodide;
 }
 
 async function start({ scripts, build, retried }) {
-  // Chrome on some Windows machines crashes importing Panel with stack switching on (pyodide#6106).
-  delete WebAssembly.Suspending;
-  // Pyodide insists on fetching these two itself, and never settles if the first is missing or mislabelled.
-  // It gets the copies that the loader has checked. The worker needs no other way out to the network.
-  const held = { "pyodide.asm.wasm": "python.bin", "python_stdlib.zip": "library.bin" };
-  globalThis.fetch = async (url) => {
-    const content = await arrival(held[String(url).split("/").pop()]);
-    return new Response(content, { headers: { "Content-Type": "application/wasm" } });
-  };
-  const instantiate = WebAssembly.instantiateStreaming;
-  WebAssembly.instantiateStreaming = (...given) => instantiate(...given).catch(fail);
   // Pyodide sets itself up by what the browser can do, so another version's memory may not fit.
   const owner = encodeURI(`${build} ${navigator.userAgent}`);
-  const memory = !retried && (await snapshots.read(owner));
-  if (memory) await resume(scripts, memory).then(open).catch(console.warn);
-  if (!bridge) open(await startAfresh(scripts, owner));
+  const [load, memory] = await Promise.all([prepare(scripts), !retried && snapshots.read(owner)]);
+  if (memory) await resume(load, memory).then(open).catch(console.warn);
+  if (!bridge) open(await startAfresh(load, owner));
 }
 
 function open(pyodide) {
