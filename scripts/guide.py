@@ -24,7 +24,7 @@ def guide() -> str:
 
     def scene(number: int) -> str:
         prologue = mission_files.find(benches.load("architectures"), "prologue")
-        link = links.Link.to(prologue.stages[number - 1].start, prologue, number - 1)
+        link = links.opening(prologue, number - 1)
         return f"{api.LOCAL_SITE}{link.fragment()}"
 
     def mission(key: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from lab.analysis.candidates import Candidate, choose
+from lab.analysis.candidates import UNLIKELY, Candidate, choose
 from lab.analysis.recommendation import Recommendation
 from lab.analysis.summaries import MOST_REFUSED, refusals
 from lab.analysis.sweep import Axes, groups, map_axes
@@ -122,14 +122,14 @@ class Survey:
     def choice(self, place: Place) -> int | None:
         there = self.at(place)
         best = choose(there)
-        return None if best.hopeless and all(each.hopeless for each in there) else there.index(best)
+        return None if best.unlikely else there.index(best)
 
 
 @dataclass(frozen=True, eq=False)
 class AdviceMap:
     survey: Survey
     places: list[dict[str, Value]]  # along the last axis first
-    choices: list[int | None]  # an option for each place, or None where nothing meets the limits
+    choices: list[int | None]  # an option for each place, or None where none is likely to meet the limits
 
     @property
     def options(self) -> list[Candidate]:
@@ -169,7 +169,7 @@ class AdviceMap:
         return {name: self.today.setup.values[name] for name in self.axes}
 
     def name(self, choice: int | None) -> str:
-        return "Nothing meets this" if choice is None else self.options[choice].name
+        return UNLIKELY if choice is None else self.options[choice].name
 
     @property
     def finding(self) -> str:

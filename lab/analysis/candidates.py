@@ -24,6 +24,7 @@ MOST_LOSS = 0.05  # of success, where no limit is set: the cheapest design is ot
 KEEPS_SUCCESS = f"success within {100 * MOST_LOSS:g} points of today's"
 LIKELY = 2 / 3  # the chance of meeting the limits that a design needs, if any has it
 CLEAR = 0.8  # the chance of a gain that one more change needs
+UNLIKELY = "Nothing is likely to meet this"
 AS_LIKELY = 0.1  # chances this close are not told apart
 LEAST_GAIN = 0.02  # for which one more change is worth making
 OUT_OF_RANGE = 0.05  # the chance that lies beyond one end of a plausible range
@@ -193,6 +194,11 @@ class Candidate:
         if not self.feasible:
             return "infeasible"
         return next(filter(self.limits, ("misses", "borderline")), "meets") if self.ranged else "dropped"
+
+    @property
+    def unlikely(self) -> bool:
+        """To meet the limits. It is then never given as advice."""
+        return self.chance_of_meeting < 0.5
 
     @property
     def hopeless(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab.analysis import worlds
-from lab.analysis.candidates import AS_LIKELY, KEEPS_SUCCESS, OUT_OF_RANGE, Candidate, weighed
+from lab.analysis.candidates import AS_LIKELY, KEEPS_SUCCESS, OUT_OF_RANGE, UNLIKELY, Candidate, weighed
 from lab.analysis.experiment import Experiment, experiment, moves
 from lab.analysis.probe import probing
 from lab.analysis.sensitivity import Sensitivity
@@ -136,8 +136,8 @@ class Recommendation(Tabular):
             return "No advice until the model fits your runs"
         if self.verdict == NOTHING:
             return NOTHING.capitalize()
-        if self.best.chance_of_meeting < 0.5:
-            return "Nothing is likely to meet this"
+        if self.best.unlikely:
+            return UNLIKELY
         if self.best is self.today:
             return "Leave it as it is"
         if self.first_step:

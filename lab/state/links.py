@@ -169,9 +169,11 @@ def corrections(setup: Setup, version: int) -> str:
     return " ".join([lead, *words]) if words else ""
 
 
-def opening(mission: Mission) -> Link:
-    """A link that opens a mission from its start, for anyone."""
-    link = Link.to(mission.stages[0].start, mission, unlocked=not (mission.alone or mission.is_prologue))
+def opening(mission: Mission, stage: int = 0) -> Link:
+    """A link that opens a mission or a scene from its start, for anyone."""
+    link = Link.to(
+        mission.stages[stage].start, mission, stage, unlocked=not (mission.alone or mission.is_prologue)
+    )
     if len(link.fragment()) > LONGEST_LINK - 500:  # with room for a site's address and the player's moves
         raise InputError("The mission is too long to go in a link. Shorten its text or its comments.")
     return link

@@ -73,6 +73,7 @@ class Conversation:
             "edit": lambda key: visit.editor.edit(key),
             "starter": self._save_starter,
             "embed": visit.teaching.choose,
+            "embed-design": visit.teaching.embed_design,
             "embed-panel": visit.teaching.show_panel,
             "embed-control": visit.teaching.set_control,
             "host": self._host.hear,
@@ -154,8 +155,10 @@ class Conversation:
             except Exception as error:
                 self._problem = _report(error)
             self._host.watch()
+            if moved := session.place != place and name != "open":
+                self._extras["moved"] = True
             if not self._bad_link:  # which stays in the address bar, to be mended
-                self._note_address(session.place != place and name != "open" and not listed)
+                self._note_address(moved and not listed)
         if session.progress.text() != saved:
             self._extras["store"] = self._stored = session.progress.text()
 

@@ -14,7 +14,7 @@ from lab.core.setup import Setup
 from lab.formats import files
 from lab.missions import mission_files
 from lab.missions.checking import checking
-from lab.missions.mission import Mission
+from lab.missions.mission import Mission, Scene
 from lab.state import embedding, links
 from lab.state.embedding import Embedding
 from lab.state.layers import Layers
@@ -61,8 +61,23 @@ class Teaching:
         return {each.name: each for each in found}
 
     @property
+    def starts(self) -> list[tuple[str, str]]:
+        """The menu's words and labels. A later scene of the prologue has its number after a colon."""
+        found = [("", "The setup that you have open")]
+        for name, mission in self.missions.items():
+            found.append((name, mission.title))
+            for index, stage in enumerate(mission.stages):
+                if index and isinstance(stage, Scene):
+                    found.append((f"{name}:{index}", f"{mission.title}, from “{stage.title}”"))
+        return found
+
+    @property
     def mission(self) -> Mission | None:
-        return self.missions.get(self.builder.mission)
+        return self.missions.get(self.builder.mission.partition(":")[0])
+
+    def _opening(self, mission: Mission) -> links.Link:
+        scene = int(self.builder.mission.partition(":")[2] or 0) if mission.is_prologue else 0
+        return links.opening(mission, scene)
 
     @property
     def setup(self) -> Setup:
@@ -77,7 +92,7 @@ class Teaching:
     @property
     def source(self) -> str:
         mission, title = self.mission, self.mission.title if self.mission else self.session.bench.question
-        link = links.opening(mission) if mission else links.Link.to(self.setup)
+        link = self._opening(mission) if mission else links.Link.to(self.setup)
         shown = replace(self.draft, title=title)
         return f"{self.site}embed.html{replace(link, embedding=shown, unlocked=False).fragment()}"
 
@@ -95,7 +110,7 @@ class Teaching:
         )
 
     def link_to(self, mission: Mission) -> str:
-        return self.site + links.opening(mission).fragment()
+        return self.site + self._opening(mission).fragment()
 
     @property
     def check(self) -> QueuedJob | None:
@@ -122,6 +137,9 @@ class Teaching:
             height=int(height or old.height),
             embedding=replace(old.embedding, theme=theme or old.embedding.theme),
         )
+
+    def embed_design(self) -> None:
+        self._build(self.session.bench.name, mission="")
 
     def show_panel(self, panel: str, on: bool) -> None:
         shown = {*self.builder.embedding.panels} - {panel}

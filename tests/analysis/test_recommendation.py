@@ -151,6 +151,14 @@ def test_the_map_gives_the_answer_where_you_are():
     assert mapped.figures[here] == [each.show(found.objective)[0] for each in found.options]
 
 
+def test_the_map_advises_nothing_where_the_answer_would_not():
+    found = lab.recommend(vary="architecture", tools=200, min_success=0.9, max_p95=25, tasks=200)
+    mapped = finish(mapping(found))
+    assert mapped.name(mapped.choices[mapped.places.index(mapped.here)]) == found.headline
+    assert mapped.choices[mapped.places.index({"tools": 256, "breadth": 8})] is None
+    assert mapped.choices[mapped.places.index({"tools": 16, "breadth": 1})] is not None
+
+
 def test_the_map_interpolates_near_to_a_run_but_never_across_a_refusal():
     found = lab.recommend(vary="architecture", tools=40, domains=2, tool_limit=170)
     survey = finish(mapping(found)).survey

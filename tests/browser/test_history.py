@@ -54,6 +54,19 @@ def test_back_from_a_tab_chosen_before_python_is_up_stays_in_the_lab(visit, wait
     assert reader.text("#heading") == "Too many cooks"
 
 
+def test_back_straight_after_a_tab_is_pressed_stays_in_the_lab(visit):
+    reader = visit("#v=2&tools=128")
+    reader.page.evaluate(
+        """() => new Promise(done => {
+            addEventListener("popstate", () => done());
+            for (const _ of "ab") document.getElementById("tab-model").click();
+            history.back();
+        })"""
+    )
+    reader.settle()
+    assert (reader.link, reader.page.is_visible("#tiles")) == ("#v=2&tools=128", True)
+
+
 def test_a_link_shared_before_python_is_up_holds_the_change(visit):
     reader = visit(None, permissions=["clipboard-read", "clipboard-write"])
     release = hold_python(reader)

@@ -177,3 +177,10 @@ def test_the_ending_has_each_lesson_the_wrong_guesses_and_one_next_step():
     assert "You guessed 7 of 8 right" in tab.text
     assert [each for each in MISSIONS if f"<h4>{each.title}</h4>" in tab.html] == [MISSIONS[3]]
     assert tab.html.count("button primary") == 1
+
+
+def test_the_builder_embeds_a_scene_and_then_a_drawn_design():
+    tab = Tab("#v=2&view=teach").do("embed", mission="prologue:3")
+    assert "mission=prologue&amp;stage=4&amp;embed=" in tab.reload().text
+    tab.do("sandbox").type(architecture="swarm").do("embed-design")
+    assert "embed.html#v=2&amp;architecture=swarm&amp;embed=" in tab.text

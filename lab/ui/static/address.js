@@ -40,6 +40,7 @@ export function arrive() {
 
 /** An entry for a place whose link Python has yet to give, so that Back works meanwhile. */
 export function reserve() {
+  flush();
   history.pushState(history.state, "");
 }
 

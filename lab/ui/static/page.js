@@ -10,6 +10,7 @@ import { Player } from "./player.js";
 import { Shipped } from "./shipped.js";
 import { load } from "./storage.js";
 
+const PAINT_MILLISECONDS = 60;
 const root = document.documentElement;
 const lab = document.getElementById("lab");
 const exchange = new Exchange(draw);
@@ -19,6 +20,7 @@ const shipped = new Shipped(restart, drawShipped);
 const tab = parent === window ? load("tab") : ""; // what it held before a reload
 let opened = 0; // addresses sent to Python
 let leftToPython = false; // some action, since the last shipped screen
+let nextTab = null; // pressed, and not yet drawn
 let sharing = false;
 let plotting = null;
 
@@ -49,12 +51,20 @@ function send(action) {
   if (action.do === "open" && !opened++) action.tab = tab;
   const early = root.dataset.labState === "loading";
   if (early && (action.do !== "open" || opened > 1)) root.dataset.labEarly = "";
-  const listed = early && ["play", "sandbox", "show"].includes(action.do);
-  if (listed) address.reserve();
-  exchange.send(listed ? { ...action, listed } : action);
+  exchange.send(reserves(action) ? { ...action, listed: true } : action);
+}
+
+/** A tab's entry in the history is made at once, or a quick Back would leave the lab. */
+function reserves(action) {
+  const pressed = ["play", "sandbox", "show"].includes(action.do) && document.getElementById(`tab-${action.view ?? action.do}`);
+  if (!pressed || pressed === (nextTab ?? lab.querySelector("#masthead [aria-current]"))) return false;
+  nextTab = pressed;
+  address.reserve();
+  return true;
 }
 
 function open() {
+  nextTab = null;
   send({ do: "open", ...address.arrive() });
 }
 
@@ -75,6 +85,7 @@ function drawShipped(screen, moved) {
 
 function caughtUp(partial = false) {
   synchronise(lab);
+  nextTab = null;
   if (!partial) delete root.dataset.labBusy;
   delete root.dataset.labEarly;
 }
@@ -112,9 +123,10 @@ function failToStart(fault) {
 
 function drawScreen(reply) {
   const { history, opened: heard, announcement, embed } = reply;
-  paint(reply, history.some(({ push }) => push));
+  paint(reply, reply.moved);
   if (heard === opened) history.forEach(address.show); // or the reader has gone elsewhere meanwhile
-  if (!reply.partial) address.write();
+  if (reply.partial) setTimeout(address.write, PAINT_MILLISECONDS);
+  else address.write();
   if (embed) root.dataset.theme = embed.theme;
   if (root.dataset.labState === "ready") announce(announcement);
 }
