@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from lab.build import compiler
@@ -42,31 +43,44 @@ def chromium(playwright):
 
 
 @pytest.fixture(scope="session")
-def profile(chromium, new_site):
-    """A profile with one lab left open. Later tabs share its process, and so its compiled WebAssembly.
+def known_site(new_site):
+    """Gives the same address to the nth reader of every test, who resumes from the snapshot stored there."""
+    return cache(lambda reader: new_site())
 
-    Compiling is over half of the CPU that a start takes. Each tab still starts a Python of its own.
+
+@pytest.fixture(scope="session")
+def profile(chromium, known_site):
+    """Gives the profile with or without touch. It keeps one lab open, whose process later tabs share.
+
+    So they share its compiled WebAssembly, which is over half the CPU of a start. Each has its own Python.
     """
-    context = chromium.new_context()
-    Visit(context, new_site()).load("#v=2")
-    return context
+
+    @cache
+    def started(touch):
+        context = chromium.new_context(has_touch=touch, is_mobile=touch)
+        Visit(context, known_site(0)).load("#v=2")
+        return context
+
+    return started
 
 
 @pytest.fixture
-def visit(chromium, profile, new_site):
-    """Opens the lab as a newcomer. A console error or a request to another origin fails the test."""
-    visits, closing = [], ExitStack()
+def visit(profile, known_site, new_site):
+    """Opens the lab with no progress. A console error or a request to another origin fails the test.
+
+    For a first visit, with nothing stored at all, give an `address`, or None and then `load` it.
+    """
+    visits, leaving = [], ExitStack()
 
     def open_lab(fragment="", *, address=None, wait=True, **options):
-        context = profile
-        if options.get("hand") == "touch":  # which Playwright sets for a whole profile
-            context = closing.enter_context(chromium.new_context(has_touch=True, is_mobile=True))
-        visits.append(opened := Visit(context, address or new_site(), **options))
-        closing.callback(opened.leave)
+        first = address is not None or fragment is None
+        address = address or (new_site() if first else known_site(len(visits)))
+        visits.append(opened := Visit(profile(options.get("hand") == "touch"), address, **options))
+        leaving.callback(opened.leave, forget=first)
         if fragment is not None:
             opened.load(fragment, wait)
         return opened
 
-    with closing:
+    with leaving:
         yield open_lab
     assert [each.complaints for each in visits] == [[]] * len(visits)

@@ -116,7 +116,7 @@ def test_a_tall_embed_shows_its_toast_and_survives_its_licences_link(visit, site
                 height="3000" sandbox="allow-scripts allow-same-origin allow-downloads"></iframe>"""
     )
     with hosting(tmp_path) as host:
-        reader = visit(None, width=1000, height=500)
+        reader = visit(None, address=site, width=1000, height=500)
         reader.origins.add(f"localhost:{host.server_port}")
         reader.page.goto(f"http://localhost:{host.server_port}/")
         frame = reader.page.frames[1]

@@ -43,8 +43,8 @@ def come_back(reader, link):
     return draws(reader)
 
 
-def test_a_return_visit_resumes_with_new_luck_and_nothing_of_the_last_reader(visit):
-    reader = visit("#v=2&tools=zebra-crossing")
+def test_a_return_visit_resumes_with_new_luck_and_nothing_of_the_last_reader(visit, site):
+    reader = visit("#v=2&tools=zebra-crossing", address=site)
     assert "zebra-crossing" in reader.text("#notice")
     salt, *luck = draws(reader)
     wait_until(reader, STORED)
@@ -55,8 +55,8 @@ def test_a_return_visit_resumes_with_new_luck_and_nothing_of_the_last_reader(vis
     assert reader.digest == lab.run("control").digest
 
 
-def test_a_snapshot_that_does_not_fit_leads_to_an_ordinary_start_and_is_replaced(visit):
-    reader = visit()
+def test_a_snapshot_that_does_not_fit_leads_to_an_ordinary_start_and_is_replaced(visit, site):
+    reader = visit(address=site)
     salts = [draws(reader)[0]]
     wait_until(reader, STORED)
     for how in "damaged", "another build's", "refused by Pyodide":

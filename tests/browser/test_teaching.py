@@ -22,13 +22,13 @@ def mission_embed(site):
 
 
 @pytest.fixture
-def article(visit, tmp_path):
+def article(visit, site, tmp_path):
     """Opens some HTML from a second origin, with storage blocked."""
     with hosting(tmp_path) as host:
 
         def open_article(html):
             (tmp_path / "index.html").write_text(f'<!doctype html><link rel="icon" href="data:,">{html}')
-            reader = visit(None, width=1000)
+            reader = visit(None, address=site, width=1000)
             reader.origins.add(f"localhost:{host.server_port}")
             reader.page.add_init_script(NO_STORAGE)
             reader.sizes = []
@@ -48,8 +48,8 @@ def started(page):
     return frame
 
 
-def test_a_built_embed_works_from_another_origin_and_five_unstarted_are_light(visit, article):
-    teacher = visit("#v=2&view=teach&tools=128")
+def test_a_built_embed_works_from_another_origin_and_five_unstarted_are_light(visit, article, site):
+    teacher = visit("#v=2&view=teach&tools=128", address=site)
     for menu, value in ("#control-tools", "locked"), ("#control-events", "hidden"), ("#embed-theme", "dark"):
         teacher.page.select_option(menu, value)
     teacher.press("#panel-grid")

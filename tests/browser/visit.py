@@ -26,6 +26,11 @@ WRITTEN_LINK = """async () => {
 NO_SERVICE_WORKER = (
     "if (navigator.serviceWorker) navigator.serviceWorker.register = () => new Promise(() => {})"
 )
+# Once for each tab, so that progress outlasts a reload.
+NO_PROGRESS = """if (window === top && location.protocol === "http:" && !sessionStorage.begun) {
+    localStorage.clear();
+    sessionStorage.begun = true;
+}"""
 
 
 @contextmanager
@@ -60,6 +65,7 @@ class Visit:
         page.set_viewport_size({"width": width, "height": height})
         page.emulate_media(**media)
         page.set_default_timeout(60_000)
+        page.add_init_script(NO_PROGRESS)
         if permissions:
             context.grant_permissions(permissions, origin=address)
         if service_workers == "block":  # it would store the whole site for each test
@@ -83,11 +89,12 @@ class Visit:
         if parts.scheme not in ("data", "blob") and parts.netloc not in self.origins:
             self.complaints.append(f"A request went to {request.url}")
 
-    def leave(self):
-        """Close the tab and clear what it stored, since a later test may be given the same port."""
+    def leave(self, forget):
+        """Close the tab. To `forget` clears all that its origin has stored."""
         context = self.page.context
         self.page.close()
-        if context.pages:
+        context.clear_permissions()
+        if forget:
             devtools = context.new_cdp_session(context.pages[0])
             origin = f"http://{urlsplit(self.address).netloc}"
             devtools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
