@@ -81,10 +81,11 @@ def _row(page: Page, name: str, link: str, steps: list[Step]) -> list[str]:
 
 
 def _decisions(page: Page, link: str) -> list[str]:
-    """From a change of the catalog until the first answer, its ranges, and all the rest."""
+    """From a change of the catalog until the first answer, its ranges, the map and the sensitivity."""
     stages = (
         "#first-answer, #recommendation:not(.stale)",
         "#recommendation:not(.stale)",
+        "#map:not(.stale)",
         "#export-report:enabled",
     )
     page.evaluate(STOPWATCH, ["", f"{link}&view=system"])
@@ -125,6 +126,6 @@ def tables() -> Iterator[Table]:
             "With limits": "#v=2&tools=200&min-success=0.9&max-p95=45",
         }
         rows = [[name, *_decisions(page, link)] for name, link in links.items()]
-        yield Table("Your system", ["Setup", "First answer", "With ranges", "With sensitivity and map"], rows)
+        yield Table("Your system", ["Setup", "First answer", "With ranges", "With the map", "With sensitivity"], rows)
         headers = ["When", "Python's heap", "Python objects", "The page's heap", "Bokeh models"]
         yield Table("Memory", headers, list(_memory(page)))

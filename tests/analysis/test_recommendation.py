@@ -144,7 +144,7 @@ def test_the_experiment_has_the_textbook_size_for_a_share():
 
 
 def test_the_map_gives_the_answer_where_you_are():
-    found = lab.recommend(vary="skills,tool_search", tools=200, domains=2, min_success=0.8, tasks=100)
+    found = lab.recommend(vary="skills,tool_search", tools=200, domains=2, min_success=0.6, tasks=100)
     mapped = finish(mapping(found))
     here = mapped.places.index(mapped.here)
     assert found.options[mapped.choices[here]] is found.best
