@@ -19,7 +19,7 @@ def test_every_mission_can_be_finished(visit, hand, width):
             reader.play(mission)
         assert reader.text("#heading") == "What you learned"
         if name != benches.names()[-1]:
-            reader.press("#map")
+            reader.press("#open-map")
             following = benches.load(benches.names()[benches.names().index(name) + 1])
             reader.press(f"#mission-{mission_files.built_in(following)[0].name}")
 
