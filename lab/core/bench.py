@@ -90,6 +90,7 @@ class Bench:
     unit: str = "task"  # what one row of a run is
     tasks: int = 600  # in a run, unless it says otherwise
     weight: int = 1  # roughly how many ordinary tasks one of its rows costs to simulate
+    pictures_replay: bool = False  # its picture is made of a replay, which so cannot follow after
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process finds the bench by its name."""

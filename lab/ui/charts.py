@@ -111,6 +111,10 @@ class Grid(Cells):
         codes = run.outcomes["cause"]
         moves = metrics.successes(run.outcomes) - metrics.successes((baseline or run).outcomes)
         super().__init__(codes, moves, run.setup.bench.causes, picked, codes != SUCCESS)
+        self._labels = {cause.code: cause.label for cause in run.setup.bench.causes}
+
+    def ending(self, task: int) -> str:
+        return self._labels.get(int(self._codes[task - 1 - self.skipped]), "succeeded")
 
 
 @dataclass(frozen=True)

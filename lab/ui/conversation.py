@@ -21,7 +21,7 @@ from lab.ui.screen import Screen
 from lab.ui.visit import Visit
 
 # These stay in one place, so the chosen design can be painted first and its rivals after.
-QUICK = "change", "edit", "select", "fire", "new-seed", "find-lever"
+QUICK = "change", "edit", "select", "fire", "new-seed"
 
 
 class Conversation:

@@ -93,4 +93,5 @@ BENCH = Bench(
     map_axes={"load": [tenths / 10 for tenths in range(11)], "request_rate": (1, 2, 3, 4, 5, 6, 8)},
     unit="request",
     weight=10,
+    pictures_replay=True,
 )

@@ -1,6 +1,9 @@
 // One queue for all input, so that nothing overtakes and nothing given early is lost.
 import { load, save } from "./storage.js";
 
+// What follows a partial screen waits this long, or it would slow that screen's paint and the next input.
+export const PAINT_MILLISECONDS = 30;
+
 export class Exchange {
   #waiting = [];
   #model = null;
@@ -30,8 +33,10 @@ export class Exchange {
       // The next request leaves from a microtask, once Bokeh has finished applying this reply.
       queueMicrotask(() => {
         this.#busy = false;
-        this.#flush(Object.keys(reply.progress ?? {}).length > 0); // Python starts on the next screen while this one is drawn
+        const hasWork = Object.keys(reply.progress ?? {}).length > 0;
+        this.#flush(hasWork && !reply.partial); // Python starts on the next screen while this one is drawn
         this.onReply(reply);
+        if (reply.partial) setTimeout(() => this.#flush(true), PAINT_MILLISECONDS);
         if (this.idle) for (const resolve of this.#listeners.splice(0)) resolve();
       });
     });

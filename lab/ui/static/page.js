@@ -1,7 +1,7 @@
 // Wires the page to Python: actions go out through the exchange, and each reply is drawn.
 import * as address from "./address.js";
 import * as browser from "./browser.js";
-import { Exchange } from "./exchange.js";
+import { Exchange, PAINT_MILLISECONDS } from "./exchange.js";
 import { listenForFiles } from "./files.js";
 import { Host } from "./host.js";
 import { listen, synchronise } from "./inputs.js";
@@ -10,7 +10,6 @@ import { Player } from "./player.js";
 import { Shipped } from "./shipped.js";
 import { load } from "./storage.js";
 
-const PAINT_MILLISECONDS = 60;
 const root = document.documentElement;
 const lab = document.getElementById("lab");
 const exchange = new Exchange(draw);
