@@ -102,8 +102,8 @@ async function startAfresh(load, owner) {
     // Python remembers what a folder held. To forget every cache would read the library's zip again.
     pyodide.runPython(`sys.path_importer_cache.pop("${pyodide._api.sitePackages}", None); ${code}`);
   }
-  // What has been imported lives for good, so the collector need never look at it.
-  pyodide.runPython("gc.freeze(); gc.enable()");
+  // What has been imported lives for good, so the collector need never look at it. A run makes few cycles.
+  pyodide.runPython("gc.freeze(); gc.set_threshold(100_000); gc.enable()");
   const memory = pyodide.makeMemorySnapshot();
   afterReply = () => snapshots.write(owner, memory);
   return pyodide;
