@@ -1,8 +1,6 @@
 import json
 import random
 
-import pytest
-
 import lab
 
 MOVE = """([values, last]) => {
@@ -60,18 +58,12 @@ def test_results_follow_a_drag_and_its_delta_spans_all_of_it(visit):
     assert "now wrong" in reader.text("#flipped")
 
 
-@pytest.mark.parametrize("height", [900, 1400])
-def test_the_lower_cards_follow_a_drag_if_in_sight_and_otherwise_its_end(visit, height):
-    reader = visit("#v=2", height=height)
+def test_the_lower_cards_catch_up_while_a_drag_rests(visit):
+    reader = visit("#v=2")
     reader.page.locator("#setting-tools").hover()
     reader.page.mouse.down()
     reader.settle()
-    flag = f"--tools {reader.page.input_value('#setting-tools')}"
-    assert (flag in reader.page.text_content("#command")) == (height == 1400)
-    reader.page.mouse.up()
-    reader.page.wait_for_function(
-        "flag => document.getElementById('command').textContent.includes(flag)", arg=flag
-    )
+    assert f"--tools {reader.page.input_value('#setting-tools')}" in reader.page.text_content("#command")
 
 
 def test_a_task_is_picked_by_pointer_or_keyboard_and_stepped_through(visit):
@@ -119,8 +111,12 @@ POKE = """([targets, pick, amount]) => {
 def test_300_random_actions_leave_what_their_link_loads(visit):
     reader, chance = visit("#v=2"), random.Random(300)
     anything = "#controls :is(input, .button, summary), .results .button, button.here, nav button, #undo"
+    anything += ", #skip"  # the prologue has no tabs
     for count in range(300):
         if count == 270:
+            reader.settle()
+            if reader.page.is_visible("#skip"):
+                reader.press("#skip")
             reader.press("#tab-sandbox")
         reader.page.evaluate(
             POKE, [anything if count < 270 else "#controls input", chance.random(), chance.random()]
