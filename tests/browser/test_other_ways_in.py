@@ -31,6 +31,7 @@ def serving(*arguments, **options):
 
 
 def check(reader):
+    reader.press("#skip")
     reader.press("#setting-architecture-single")
     assert reader.digest == lab.run(preset="original", tools=16).digest
 
