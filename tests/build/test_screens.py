@@ -27,6 +27,7 @@ def check(tab, place):
     assert tab.html == place["html"]
 
 
+@pytest.mark.slow
 def test_every_shipped_screen_is_the_one_that_play_leads_to(shipped):
     """Each place is reached by moves alone, from an address that the page looks up."""
     routes, queue = {0: (0, [])}, [0]

@@ -139,6 +139,7 @@ def test_a_drag_starts_no_curves_and_a_mission_has_none():
     assert 'id="curves"' not in tab.do("play").html
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", benches.names())
 def test_explore_opens_on_the_run(name):
     app = lab.explore(name, tasks=10)

@@ -23,6 +23,7 @@ EVENTFUL = {  # what a stride must stop for, or carry on through
 LONG = {"most_steps": 30, "breadth": 1, "trials": 1, "searchers": 1, "step_budget": 0, "fatal_share": 0.02}
 
 
+@pytest.mark.slow
 @given(setups(BENCH, tasks=20), st.fixed_dictionaries(EVENTFUL))
 def test_each_task_ends_as_it_does_one_call_at_a_time(setup, changes):
     setup = setup.change(LONG | changes)

@@ -23,6 +23,7 @@ def run(**settings):
     return lab.run("control", **{"tasks": 1000} | settings)
 
 
+@pytest.mark.slow
 @settings(max_examples=250)
 @given(
     setups(BENCH),
