@@ -34,7 +34,7 @@ def test_a_mission_says_its_preset_and_its_link_holds_only_the_moves(mission):
         assert keys <= {BENCH.settings[name].flag for name in stage.controls}
         assert read_link(link.fragment()) == link
         assert stage.start.command().startswith("swarm-lab run --preset original")
-    tab = Tab(f"#v=2&mission={mission.name}&unlock=true")
+    tab = Tab(f"#v=2&mission={mission.name}&unlock=true").do("unfold", name="everything", on=True)
     assert "Original preset. Exactly the source article's model." in tab.text
     assert re.search(r'id="locked".*?</p>', tab.html, re.DOTALL)[0].count("·") < 8
 
