@@ -126,6 +126,8 @@ def tables() -> Iterator[Table]:
             "With limits": "#v=2&tools=200&min-success=0.9&max-p95=45",
         }
         rows = [[name, *_decisions(page, link)] for name, link in links.items()]
-        yield Table("Your system", ["Setup", "First answer", "With ranges", "With the map", "With sensitivity"], rows)
+        yield Table(
+            "Your system", ["Setup", "First answer", "With ranges", "With the map", "With sensitivity"], rows
+        )
         headers = ["When", "Python's heap", "Python objects", "The page's heap", "Bokeh models"]
         yield Table("Memory", headers, list(_memory(page)))
