@@ -1,5 +1,6 @@
 """Run the benchmarks, and print a table for each."""
 
+import timeit
 from pathlib import Path
 
 import click
@@ -27,6 +28,8 @@ def main(parts: tuple[str, ...], against: Path | None) -> None:
     for part in parts or PARTS:
         for table in tables[part]:
             click.echo(f"{table.text()}\n")
+        gauge = min(timeit.repeat("sum(each * each for each in range(100_000))", number=1, repeat=20))
+        click.echo(f"For scale, a plain loop of 100,000 squares takes {1000 * gauge:.1f} ms here now.\n")
 
 
 main()

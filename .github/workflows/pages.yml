@@ -22,7 +22,9 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version: 26
-      - run: pip install . && swarm-lab build --out dist
+      - id: pages
+        uses: actions/configure-pages@v5
+      - run: pip install . && swarm-lab build --out dist --site "${{ steps.pages.outputs.base_url }}"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
