@@ -69,7 +69,7 @@ CASES: dict[str, tuple[str, list[Step]]] = {
     "Team: new seed": ("#v=2&bench=team&design=team", _clicks("new-seed", times=20)),
     "Control: new seed": ("#v=2&bench=control", _clicks("new-seed", times=20)),
     "Control: lease, in a storm": ("#v=2&bench=control&event=storm", _slides("lease", range(50, 150, 5))),
-    "Another view": ("#v=2", _clicks("tab-model", "tab-play", "tab-sandbox", times=4)),
+    "Another view": ("#v=2", _clicks("tab-model", "tab-teach", "tab-sandbox", times=4)),
 }
 
 
@@ -102,7 +102,7 @@ def _decisions(page: Page, link: str) -> list[str]:
 def _memory(page: Page) -> Iterator[list[str]]:
     """The first changes fill the cache of recent runs."""
     page.evaluate(STOPWATCH, [None, "#v=2&architecture=swarm"])
-    for label, changes in ("After 200 new seeds", 200), ("After 1,000 more", 1000):
+    for label, changes in ("After 200 new seeds", 200), ("After 400 more", 400):
         for _ in range(changes):
             page.evaluate(STOPWATCH, ["new-seed", None])
         page.request_gc()

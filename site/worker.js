@@ -103,7 +103,7 @@ async function startAfresh(load, owner) {
     pyodide.runPython(`sys.path_importer_cache.pop("${pyodide._api.sitePackages}", None); ${code}`);
   }
   // What has been imported lives for good, so the collector need never look at it. A run makes few cycles.
-  pyodide.runPython("gc.freeze(); gc.set_threshold(100_000); gc.enable()");
+  pyodide.runPython("gc.freeze(); gc.set_threshold(20_000); gc.enable()");
   const memory = pyodide.makeMemorySnapshot();
   afterReply = () => snapshots.write(owner, memory);
   return pyodide;
