@@ -1,7 +1,6 @@
 """Reading traces of growing size, from the command line and in the page."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,10 @@ from lab.core.tables import Table
 from tests.intake import made_up
 
 TASK = [(3000 + 400 * step, 80 + step, 2000, int(step < 5)) for step in range(6)]
+# A child inherits its parent's peak memory, so a small parent stands between.
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def _write(path: Path, megabytes: int) -> Path:
@@ -24,13 +27,9 @@ def _write(path: Path, megabytes: int) -> Path:
 
 
 def _command(path: Path) -> list[str]:
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "lab", "calibrate", path], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    assert not process.returncode
-    return [f"{time.perf_counter() - start:.1f} s", f"{usage.ru_maxrss / 1000:.0f} MB"]
+    start, command = time.perf_counter(), [sys.executable, "-m", "lab", "calibrate", str(path)]
+    kilobytes = int(subprocess.check_output([sys.executable, "-c", PEAK, *command]))
+    return [f"{time.perf_counter() - start:.1f} s", f"{kilobytes / 1000:.0f} MB"]
 
 
 def _page(path: Path) -> list[str]:

@@ -87,4 +87,8 @@ def explore(folder: str) -> tuple[list[dict[str, Any]], packs.Files]:
             number(Place(link, stored))
     for home in homes.values():
         table[home]["home"] = True
+    first, _ = table[0]["moves"][key({"do": "scene", "index": 1})]
+    table[first]["screen"] = json.loads(
+        files[table[first]["file"]]
+    )  # so that the first move waits for no file
     return table, files

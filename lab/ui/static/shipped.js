@@ -16,7 +16,8 @@ function placeAt(link, stored) {
 }
 
 /** Resolves to nothing if it cannot be had. */
-function fetchScreen({ file }) {
+function fetchScreen({ file, screen }) {
+  if (screen) return screen;
   const forget = () => void screens.delete(file);
   if (!screens.has(file)) screens.set(file, fetch(file).then((response) => response.json()).catch(forget));
   return screens.get(file);
